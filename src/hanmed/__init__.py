@@ -1,0 +1,12 @@
+"""Structured data from Chinese medical text."""
+
+import os
+
+# ONNX Runtime's official builds upload usage events unless this is set before they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+from hanmed.document import Document, Entity
+from hanmed.errors import HanmedError
+from hanmed.extraction.model import Model, load
+
+__all__ = ["Document", "Entity", "HanmedError", "Model", "load"]

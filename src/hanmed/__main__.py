@@ -1,0 +1,3 @@
+from hanmed.cli import main
+
+main()

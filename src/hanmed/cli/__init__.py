@@ -1,0 +1,36 @@
+"""The `hanmed` command, one file a subcommand."""
+
+import io
+import os
+import signal
+import sys
+
+import typer
+
+from hanmed.cli import compare, evaluate, extract, pretrain, train
+from hanmed.errors import HanmedError
+
+app = typer.Typer(
+    help="Turn Chinese medical text into structured data, offline.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's own tracebacks can show local variables, and those hold patients' records.
+    pretty_exceptions_enable=False,
+)
+for command in (extract.extract, evaluate.evaluate, train.train, compare.compare, pretrain.pretrain):
+    app.command()(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a GBK console cannot show every character
+    # Leave as Ctrl-C does, through the code that removes half-written output.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="hanmed")
+    except HanmedError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        name = error.filename2 or error.filename
+        sys.exit(f"{os.fsdecode(name) if name else 'hanmed'}: {error.strerror or error}.")

@@ -1,0 +1,36 @@
+"""Arguments that several commands take."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hanmed.errors import HanmedError
+
+ModelName = Annotated[str, Argument(metavar="MODEL", help="tcm, tumor or a model folder.")]
+TextColumns = Annotated[
+    list[str] | None,
+    Option("--text-column", help="The column or JSON key that holds the text. Repeat it to join several."),
+]
+Threads = Annotated[int | None, Option(min=1, help="Threads to use.", show_default="every core")]
+Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+EncoderName = Annotated[
+    str | None, Option("--encoder", help="A Hugging Face name or a folder, in place of the recipe's encoder.")
+]
+Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a recipe value.")]
+Labelled = Annotated[list[Path], Argument(metavar="DATA...", help="Labelled files or folders.")]
+Dev = Annotated[list[Path] | None, Option(help="Validate on these, not on held-out training data.")]
+Test = Annotated[list[Path] | None, Option(help="Score the finished model on these.")]
+Unlabelled = Annotated[list[Path] | None, Option(help="Records to pseudo-label and train on too.")]
+
+
+@contextmanager
+def needs_train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise HanmedError(
+            f'This command needs {error.name}. In the hanmed checkout, run: pip install ".[train]"'
+        ) from None

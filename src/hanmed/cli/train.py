@@ -1,0 +1,76 @@
+"""hanmed train."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from hanmed.cli import options
+from hanmed.cli.evaluate import print_scores
+from hanmed.cli.progress import TerminalReporter
+from hanmed.document import Document
+from hanmed.formats.reading import Source
+from hanmed.formats.text import read_text
+
+if TYPE_CHECKING:
+    from hanmed.training.run import Data
+
+Paths = list[Path] | None
+
+
+def train(
+    recipe: Annotated[str, Argument(help="A TOML file, or a shipped recipe such as tcm or tumor.")],
+    data: options.Labelled,
+    output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
+    encoder: options.EncoderName = None,
+    settings: options.Settings = None,
+    dev: options.Dev = None,
+    test: options.Test = None,
+    unlabelled: options.Unlabelled = None,
+    notes: Annotated[
+        Path | None, Option(help="Markdown for the model card, such as the data's credit.")
+    ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the model that is in the folder.")
+    ] = False,
+    text_columns: options.TextColumns = None,
+    device: options.Device = "auto",
+    threads: options.Threads = None,
+) -> None:
+    """Train a model. If it is interrupted, the same command resumes it."""
+    with options.needs_train_extra():
+        from hanmed.training import run
+        from hanmed.training.devices import choose_device
+        from hanmed.training.recipe import load_recipe
+
+    reporter = TerminalReporter()
+    scores = run.train(
+        load_recipe(recipe, overrides_of(settings, encoder)),
+        read_data(data, dev, test, unlabelled, text_columns),
+        output,
+        device=choose_device(device, threads),
+        reporter=reporter,
+        notes=read_text(notes) if notes else "",
+        overwrite=overwrite,
+    )
+    for split in ("validation", "test"):
+        if split in scores:
+            print_scores(dict(list(scores[split].items())[:1]), title=f"{split}: ")
+    reporter.say(f"Wrote {output}")
+
+
+def overrides_of(settings: list[str] | None, encoder: str | None) -> dict[str, Any]:
+    from hanmed.training.recipe import parse_settings
+
+    return parse_settings(settings or []) | ({} if encoder is None else {"encoder.name": encoder})
+
+
+def read_data(
+    data: Paths, dev: Paths, test: Paths, unlabelled: Paths, text_columns: list[str] | None
+) -> "Data":
+    from hanmed.training.run import Data
+
+    def read(paths: Paths, *, gold: bool = True) -> list[Document]:
+        return list(Source(paths or [], text_columns=text_columns or [], gold=gold))
+
+    return Data(read(data), read(dev), read(test), read(unlabelled, gold=False))

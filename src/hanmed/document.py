@@ -1,0 +1,69 @@
+"""Documents and entities: what every reader, model and writer passes along."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hanmed.formats.table import Row
+
+
+@dataclass(slots=True)
+class Entity:
+    """A labelled span. Offsets count code points, and `end` is exclusive."""
+
+    start: int
+    end: int
+    label: str
+    text: str
+    score: float | None = None
+    attributes: dict[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "start": self.start,
+            "end": self.end,
+            "label": self.label,
+            "text": self.text,
+            "score": self.score,
+            "attributes": self.attributes,
+        }
+
+
+@dataclass(slots=True)
+class Document:
+    """One record. Its text is never altered; gold may have `fields` and no `entities`."""
+
+    text: str
+    id: str | None = None
+    meta: dict[str, Any] = field(default_factory=dict)
+    entities: list[Entity] = field(default_factory=list)
+    fields: dict[str, list[str]] = field(default_factory=dict)
+    needs_review: bool = False
+    words: list[tuple[int, int]] | None = None
+    # The spreadsheet row that the record came from, so that results can go back beside it.
+    row: Row | None = field(default=None, repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document as it stands in JSON Lines."""
+        record = {
+            "id": self.id,
+            "text": self.text,
+            "meta": self.meta,
+            "needs_review": self.needs_review,
+            "fields": self.fields,
+            "entities": [entity.to_dict() for entity in self.entities],
+        }
+        if self.words is not None:
+            record["words"] = self.words
+        return record
+
+
+def fields_of(entities: Iterable[Entity]) -> dict[str, list[str]]:
+    """The distinct texts of each label, in order of first mention."""
+    values: dict[str, dict[str, None]] = {}
+    for entity in entities:
+        values.setdefault(entity.label, {})[entity.text] = None
+    return {label: list(texts) for label, texts in values.items()}

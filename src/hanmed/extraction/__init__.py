@@ -1,0 +1,1 @@
+"""Text to entities, on NumPy and ONNX Runtime. Nothing here imports torch."""

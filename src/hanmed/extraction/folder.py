@@ -1,0 +1,145 @@
+"""The model folder format, which docs/model-folder.md describes. Stored models must always open."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from hanmed.errors import HanmedError
+from hanmed.extraction.windows import Mode
+from hanmed.labels import TASK_LABELS
+
+FORMAT = 1
+BUNDLED = Path(__file__).parent.parent / "models"
+
+MANIFEST = "model.json"
+VOCABULARY = "vocabulary.json"
+RECIPE = "recipe.json"
+SCORES = "scores.json"
+CARD = "README.md"
+CURVE = "curve.svg"
+ENCODER_CONFIG = "encoder.json"
+# In each member's own folder:
+NETWORK = "network.onnx"
+TRANSITIONS = "transitions.json"
+WEIGHTS = "weights.safetensors"
+
+Strategy = Literal["all", "best_per_fold", "combined"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Windows:
+    size: int = 1024
+    overlap: int = 64
+    mode: Mode = "overlap"
+    # Tumour reports longer than this are read without their sentences that describe no lesion.
+    focus_above: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.size < 4 or not 0 <= self.overlap <= self.size // 4:
+            raise ValueError("size must be at least 4, and overlap at most a quarter of it")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voting:
+    strategy: Strategy = "all"
+    majority: float = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thresholds:
+    outside_penalty: float = 0.0
+    labels: dict[str, float] = field(default_factory=dict)
+    review: float = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Member:
+    folder: str
+    fold: int
+    f1: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    task: str | None
+    labels: list[str]
+    members: list[Member] = field(default_factory=list)
+    windows: Windows = Windows()
+    voting: Voting = Voting()
+    rules: list[str] = field(default_factory=list)
+    thresholds: Thresholds = Thresholds()
+    # Label to the slope and intercept that turn a raw probability's log-odds into a calibrated one.
+    calibration: dict[str, list[float]] = field(default_factory=dict)
+    words: bool = False
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST}"))
+
+
+def write_json(path: Path, value: Any, *, indent: int | None = 2) -> None:
+    path.write_text(json.dumps(value, ensure_ascii=False, indent=indent) + "\n", "utf-8", newline="\n")
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """Write the manifest last: it holds the checksums of the files that extraction and training read."""
+    paths = [folder / VOCABULARY, *sorted(folder.glob("members/*/*"))]
+    sums = {p.relative_to(folder).as_posix(): hashlib.sha256(p.read_bytes()).hexdigest() for p in paths}
+    write_json(folder / MANIFEST, {"format": FORMAT, **asdict(manifest), "sha256": sums})
+
+
+class ModelFolder:
+    """A model folder open for reading. `model` is a bundled model's name or a path."""
+
+    def __init__(self, model: str | Path) -> None:
+        bundled = bundled_names()
+        self.path = BUNDLED / model if model in bundled else Path(model)
+        if not self.path.is_dir():
+            raise HanmedError(f"{model}: no such model. Give {', '.join(bundled)} or a model folder.")
+        if not (self.path / MANIFEST).is_file():
+            raise HanmedError(f"{model}: not a model folder, since it has no {MANIFEST}.")
+        with self.reading(MANIFEST):
+            stored = json.loads((self.path / MANIFEST).read_bytes())
+            if stored["format"] > FORMAT:
+                raise HanmedError(
+                    f"{model}: model format {stored['format']} is newer than this hanmed. Upgrade hanmed."
+                )
+            if not stored["members"] or stored["task"] not in (None, *TASK_LABELS):
+                raise ValueError
+            self._sums = dict(stored["sha256"])
+            self.manifest = Manifest(
+                task=stored["task"],
+                labels=stored["labels"],
+                members=[Member(**member) for member in stored["members"]],
+                windows=Windows(**stored["windows"]),
+                voting=Voting(**stored["voting"]),
+                rules=stored["rules"],
+                thresholds=Thresholds(**stored["thresholds"]),
+                calibration=stored["calibration"],
+                words=stored["words"],
+            )
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[None]:
+        """Name this file as the cause if the block cannot make sense of it."""
+        try:
+            yield
+        except FileNotFoundError:
+            raise HanmedError(f"{self.path}: {name} is missing. Copy the model folder again.") from None
+        except (KeyError, TypeError, ValueError):
+            raise HanmedError(f"{self.path}: {name} is damaged. Copy the model folder again.") from None
+
+    def read(self, name: str) -> bytes:
+        with self.reading(MANIFEST):
+            expected = self._sums[name]
+        with self.reading(name):
+            content = (self.path / name).read_bytes()
+            if hashlib.sha256(content).hexdigest() != expected:
+                raise ValueError
+        return content

@@ -1,0 +1,88 @@
+"""A loaded model: call it on a text, or pipe many through it."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hanmed.document import Document
+from hanmed.errors import HanmedError
+from hanmed.extraction.decision import decide
+from hanmed.extraction.folder import MANIFEST, NETWORK, TRANSITIONS, VOCABULARY, Manifest, ModelFolder
+from hanmed.extraction.runtime import ENTITIES, OnnxScorer, Scorer
+from hanmed.extraction.tagger import Tagger, available_cores
+from hanmed.extraction.tags import tag_count
+from hanmed.extraction.view import Vocabulary
+
+
+class Model:
+    """Made by `hanmed.load`. One model can serve many threads."""
+
+    def __init__(
+        self, manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer], *, threads: int
+    ) -> None:
+        self.manifest = manifest
+        self.threads = threads
+        self._tagger = Tagger(manifest, vocabulary, scorers)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.manifest.labels)
+
+    @property
+    def task(self) -> str | None:
+        return self.manifest.task
+
+    def __call__(self, text: str | Document, *, words: bool = False) -> Document:
+        """The document with its entities and fields, and with `words` if a joint model is asked."""
+        document = _as_document(text)
+        # Starting threads costs more than one ordinary record takes.
+        threads = self.threads if len(document.text) > 20 * self.manifest.windows.size else 1
+        [result] = self._extract([document], threads, words)
+        return result
+
+    def pipe(self, texts: Iterable[str | Document], *, words: bool = False) -> Iterator[Document]:
+        """A document for each text: lazy, parallel and in order. Documents keep their id and meta."""
+        if isinstance(texts, str):
+            raise TypeError("pipe takes many texts. For one, call the model: model(text).")
+        return self._extract(map(_as_document, texts), self.threads, words)
+
+    def _extract(self, documents: Iterable[Document], threads: int, words: bool) -> Iterator[Document]:
+        if words and not self.manifest.words:
+            raise HanmedError("This model has no segmentation head. Train one with a [segmentation] recipe.")
+        found = self._tagger.propose(documents, threads=threads, words=words)
+        return (decide(proposals, self.manifest, words=words) for proposals in found)
+
+
+def _as_document(text: str | Document) -> Document:
+    if isinstance(text, Document):
+        return text
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a str or a Document, not {type(text).__name__}.")
+    return Document(text)
+
+
+def open_vocabulary(folder: ModelFolder) -> Vocabulary:
+    return Vocabulary(**json.loads(folder.read(VOCABULARY)))
+
+
+def open_scorers(folder: ModelFolder) -> list[OnnxScorer]:
+    scorers = []
+    for member in folder.manifest.members:
+        stored = json.loads(folder.read(f"{member.folder}/{TRANSITIONS}"))
+        transitions = {head: np.array(matrix, dtype=np.float32) for head, matrix in stored.items()}
+        with folder.reading(MANIFEST):
+            if len(transitions[ENTITIES]) != tag_count(len(folder.manifest.labels)):
+                raise ValueError
+        scorers.append(OnnxScorer(folder.read(f"{member.folder}/{NETWORK}"), dict(transitions)))
+    return scorers
+
+
+def load(model: str | Path, *, threads: int | None = None) -> Model:
+    """Load a bundled model by name, or a model folder. By default `pipe` uses every core."""
+    if threads is not None and threads < 1:
+        raise ValueError(f"threads must be at least 1, not {threads}.")
+    folder = ModelFolder(model)
+    threads = threads or available_cores()
+    return Model(folder.manifest, open_vocabulary(folder), open_scorers(folder), threads=threads)

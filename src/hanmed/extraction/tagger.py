@@ -1,0 +1,152 @@
+"""Runs every member of a model over the windows of many documents, on every core."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from hanmed.document import Document
+from hanmed.errors import HanmedError
+from hanmed.extraction.decoding import Decoder, Span, without_overlaps
+from hanmed.extraction.folder import Manifest
+from hanmed.extraction.runtime import ENTITIES, WORDS, Scorer
+from hanmed.extraction.view import Ids, View, Vocabulary
+from hanmed.extraction.windows import Window, cut
+from hanmed.tumor.focus import focus
+
+MAX_RECORD_CHARACTERS = 10_000_000
+# Enough to share out the fixed cost of decoding, few enough to keep every core busy to the end.
+_JOB_CHARACTERS = 12_000
+_JOB_WINDOWS = 256
+_NO_TEXT = Window(0, 0, 0, 0)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(slots=True)
+class Proposals:
+    """What the members of a model found in a document, before any vote, threshold or rule."""
+
+    document: Document
+    view: View
+    entities: list[list[Span]]  # for each member
+    words: list[Span]
+
+
+@dataclass(slots=True)
+class _Piece:
+    owner: Proposals
+    window: Window
+    ids: Ids
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def read_windows(text: str, vocabulary: Vocabulary, manifest: Manifest) -> tuple[View, list[Window]]:
+    """How a model reads a text, in extraction and in training alike."""
+    settings = manifest.windows
+    view = vocabulary.view(text)
+    if settings.focus_above is not None and len(view) > settings.focus_above:
+        view = view.select(focus(view.text))
+    return view, cut(view.text, size=settings.size, overlap=settings.overlap, mode=settings.mode)
+
+
+def _map_in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """Like Executor.map, but reading only a little ahead."""
+    if threads == 1:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        running = deque()  # type: ignore[var-annotated]
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > 2 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class Tagger:
+    def __init__(self, manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer]) -> None:
+        self._manifest = manifest
+        self._vocabulary = vocabulary
+        self._scorers = scorers
+        penalty = manifest.thresholds.outside_penalty
+        self._decoders = [Decoder(manifest.labels, s.transitions[ENTITIES], penalty) for s in scorers]
+
+    def propose(self, documents: Iterable[Document], *, threads: int, words: bool) -> Iterator[Proposals]:
+        """Proposals for each document, lazily and in order."""
+        for job, entities, found_words in _map_in_order(
+            partial(self._run, words=words), self._jobs(documents), threads
+        ):
+            for number, piece in enumerate(job):
+                owner = piece.owner
+                for collected, member in zip(owner.entities, entities, strict=True):
+                    collected += _owned(member[number], piece.window)
+                if words:
+                    owner.words += _owned(found_words[number], piece.window)
+                if piece.window.own_end == len(owner.view):
+                    if piece.window.own_start:
+                        owner.entities = [without_overlaps(spans) for spans in owner.entities]
+                    yield owner
+
+    def _jobs(self, documents: Iterable[Document]) -> Iterator[list[_Piece]]:
+        job: list[_Piece] = []
+        characters = 0
+        for document in documents:
+            if len(document.text) > MAX_RECORD_CHARACTERS:
+                raise HanmedError(
+                    f"Record {document.id or ''} has {len(document.text):,} characters, and the limit is "
+                    f"{MAX_RECORD_CHARACTERS:,}. Split it into its reports."
+                )
+            view, windows = read_windows(document.text, self._vocabulary, self._manifest)
+            owner = Proposals(document, view, [[] for _ in self._scorers], [])
+            for window in windows or [_NO_TEXT]:
+                job.append(_Piece(owner, window, view.ids[window.start : window.end]))
+                characters += (window.end - window.start) * len(self._scorers)
+                if characters >= _JOB_CHARACTERS or len(job) == _JOB_WINDOWS:
+                    yield job
+                    job, characters = [], 0
+        if job:
+            yield job
+
+    def _run(
+        self, job: list[_Piece], *, words: bool
+    ) -> tuple[list[_Piece], list[list[list[Span]]], list[list[Span]]]:
+        """The job, with the spans of each member and window, and the first member's words."""
+        windows = [piece.ids for piece in job if piece.ids.size]
+
+        def spread(found: list[list[Span]]) -> list[list[Span]]:
+            remaining = iter(found)
+            return [next(remaining) if piece.ids.size else [] for piece in job]
+
+        entities, found_words = [], []
+        for number, (scorer, decode) in enumerate(zip(self._scorers, self._decoders, strict=True)):
+            heads = [ENTITIES, WORDS] if words and number == 0 else [ENTITIES]
+            scores = scorer.emissions(windows, heads)
+            entities.append(spread(decode([window[0] for window in scores])))
+            if WORDS in heads:
+                segment = Decoder([WORDS], scorer.transitions[WORDS])
+                found_words = spread(segment([window[1] for window in scores]))
+        return job, entities, found_words
+
+
+def _owned(spans: list[Span], window: Window) -> list[Span]:
+    """A window's spans at the offsets of the whole view, less those that a neighbour sees better."""
+    if window.own_start == 0 and window.own_end == window.end:
+        return spans
+    shift = window.start
+    return [
+        Span(start + shift, end + shift, label, score)
+        for start, end, label, score in spans
+        if window.own_start <= shift + (start + end - 1) // 2 < window.own_end
+    ]

@@ -1,0 +1,1 @@
+"""Experiments built on training: comparing recipes, and adapting an encoder to unlabelled text."""

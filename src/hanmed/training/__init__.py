@@ -1,0 +1,1 @@
+"""Labelled documents to a model folder. This half needs the `train` extra."""

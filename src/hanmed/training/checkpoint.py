@@ -1,0 +1,32 @@
+"""The folder beside a run's output in which it keeps what it needs to resume."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from hanmed.document import Document
+from hanmed.errors import HanmedError
+
+
+def fingerprint(settings: Sequence[BaseModel], data: Sequence[Sequence[Document]]) -> str:
+    """Equal for runs that would give the same result."""
+    digest = hashlib.sha256("".join(part.model_dump_json() for part in settings).encode())
+    for documents in data:
+        digest.update(ascii([(d.id, d.text, d.entities, d.fields) for d in documents]).encode())
+    return digest.hexdigest()[:12]
+
+
+def open_checkpoint(output: Path, run: str) -> Path:
+    work = output.resolve().with_name(output.resolve().name + ".checkpoint")
+    marker = work / f"run-{run}"
+    if not marker.exists() and any(path.is_file() for path in work.glob("*/*")):
+        raise HanmedError(
+            f"{work}: holds an unfinished run with other settings or data. Delete it, or change -o."
+        )
+    work.mkdir(parents=True, exist_ok=True)
+    for stale in work.glob("run-*"):
+        stale.unlink()
+    marker.touch()
+    return work

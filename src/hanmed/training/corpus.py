@@ -1,0 +1,43 @@
+"""Makes labelled documents ready to train on, and says what could not be used."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hanmed.document import Document
+from hanmed.errors import HanmedError
+from hanmed.extraction.view import Vocabulary
+from hanmed.labels import chinese_names, labels_in, with_task_labels
+from hanmed.training.alignment import align
+from hanmed.training.examples import flat_entities
+from hanmed.training.reporting import Reporter
+
+
+def task_of(documents: Sequence[Document], wanted: str | None) -> str | None:
+    """The recipe's task if these are its labels. No medical rule applies to a user's own."""
+    return wanted if labels_in(with_task_labels(documents, wanted)) <= set(chinese_names(wanted)) else None
+
+
+def with_offsets(
+    documents: Sequence[Document], vocabulary: Vocabulary, task: str | None, rules: Sequence[str], reporter: Reporter
+) -> list[Document]:
+    """The documents with entities for values that came without offsets."""
+    ready, misses, values = [], [], 0
+    for document in documents:
+        if not document.entities:
+            alignment = align(document, vocabulary, tumor=task == "tumor", vaguer="most_exact" in rules)
+            values += alignment.values
+            misses += [f"record {document.id}, {label} value {number}" for label, number in alignment.misses]
+            document = replace(document, entities=alignment.entities)
+        ready.append(document)
+    if values:
+        reporter.say(f"Aligned {values - len(misses)} of {values} values ({1 - len(misses) / values:.2%}).")
+    for miss in misses:
+        reporter.say(f"Not found in its text: {miss}")
+    if nested := sum(len(document.entities) - len(flat_entities(document.entities)) for document in ready):
+        reporter.say(f"{nested} entities overlap a longer one. They are scored, but cannot be learnt.")
+    if not any(document.entities for document in ready):
+        cause = "none of its values occurs in its record" if values else "it has no entities"
+        raise HanmedError(
+            f"The training data has no usable label: {cause}. See docs/training.md for the formats."
+        )
+    return ready

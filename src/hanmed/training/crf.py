@@ -1,0 +1,54 @@
+"""A linear-chain CRF in which illegal tag sequences have no probability."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from hanmed.extraction.lattice import Indices, Lattice, Posterior
+from hanmed.extraction.tags import legal_transitions
+
+
+class _LogPartition(torch.autograd.Function):
+    """log Z of each sequence. Its gradient is the expected count of each tag and transition.
+
+    Extraction's forward-backward yields those counts directly, so autograd records no loop.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, emissions: Tensor, transitions: Tensor, lengths: Indices) -> Tensor:
+        ctx.lengths = lengths
+        ctx.posterior = Posterior(
+            Lattice(lengths), emissions.numpy(force=True), transitions.numpy(force=True)
+        )
+        return torch.from_numpy(ctx.posterior.log_partition()).to(emissions.device)
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, Tensor, None]:
+        weights = upstream.numpy(force=True)  # (sequences,)
+        marginals = ctx.posterior.marginals() * np.repeat(weights, ctx.lengths)[:, None]
+        counts = ctx.posterior.transition_counts(weights)
+        return upstream.new_tensor(marginals), upstream.new_tensor(counts), None
+
+
+class Crf(nn.Module):
+    legal: Tensor
+
+    def __init__(self, tags: int) -> None:
+        super().__init__()
+        self.transitions = nn.Parameter(torch.zeros(tags, tags))  # A of Shao et al. equation 11
+        self.register_buffer("legal", torch.from_numpy(legal_transitions(tags)), persistent=False)
+
+    def forward(self, emissions: Tensor, allowed: Tensor, lengths: Indices) -> Tensor:
+        """The negative log-likelihood of each sequence (Shao et al. equations 13 and 16).
+
+        `emissions` and `allowed` are (positions, tags), with the sequences end to end. The gold is
+        every path through the allowed tags, so a position can be left open.
+        """
+        emissions = emissions.float()
+        both = torch.cat([emissions, emissions.masked_fill(~allowed, -torch.inf)])
+        transitions = self.transitions.masked_fill(~self.legal, -torch.inf)
+        log_z: Tensor = _LogPartition.apply(both, transitions, np.tile(lengths, 2))
+        every, gold = log_z.chunk(2)
+        return (every - gold).float()

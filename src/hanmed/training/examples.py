@@ -1,0 +1,88 @@
+"""Documents to training examples: a window, and the tags that it may have."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import rjieba
+from numpy.typing import NDArray
+
+from hanmed.document import Document, Entity
+from hanmed.extraction.folder import Manifest
+from hanmed.extraction.runtime import ENTITIES, WORDS
+from hanmed.extraction.tagger import read_windows
+from hanmed.extraction.tags import OUTSIDE, span_tags
+from hanmed.extraction.view import Ids, View, Vocabulary
+
+ANY = -1
+# The attribute of a gold entity that may as well be left untagged.
+OPTIONAL = "optional"
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    ids: Ids
+    tags: dict[str, Ids]  # for each head; ANY where the gold does not say
+    optional: NDArray[np.bool_]
+
+    def allowed(self, head: str, tag_count: int) -> NDArray[np.bool_]:
+        """(characters, tags)."""
+        tags = self.tags[head][:, None]
+        allowed: NDArray[np.bool_] = (tags == np.arange(tag_count)) | (tags == ANY)
+        if head == ENTITIES:
+            allowed[:, OUTSIDE] |= self.optional
+        return allowed
+
+
+def flat_entities(entities: Sequence[Entity]) -> list[Entity]:
+    """What one row of tags can hold, in text order: of entities that overlap, the longest."""
+    taken: set[int] = set()
+    kept = []
+    for entity in sorted(entities, key=lambda entity: (entity.start - entity.end, entity.start)):
+        if taken.isdisjoint(range(entity.start, entity.end)):
+            taken.update(range(entity.start, entity.end))
+            kept.append(entity)
+    return sorted(kept, key=lambda entity: entity.start)
+
+
+def _window_tags(spans: Sequence[tuple[int, int, int]], start: int, end: int) -> Ids:
+    tags = np.full(end - start, OUTSIDE)
+    for first, last, label in spans:
+        if start <= first and last <= end:
+            tags[first - start : last - start] = span_tags(label, last - first)
+        elif first < end and start < last:  # cut by the window's edge
+            tags[max(first - start, 0) : last - start] = ANY
+    return tags
+
+
+def _word_spans(
+    document: Document, view: View, entities: list[tuple[int, int, int]]
+) -> list[tuple[int, int, int]]:
+    """Gold words if the document has them, else a segmenter's. An entity's edges are word edges."""
+    if document.words:
+        edges = {edge for word in document.words for edge in view.viewed(*word)}
+    else:
+        edges = set(np.cumsum([len(word) for word in rjieba.cut(view.text)]).tolist())
+    edges.update((0, len(view)), *(entity[:2] for entity in entities))
+    return [(start, end, 0) for start, end in pairwise(sorted(edges))]
+
+
+def examples_of(document: Document, vocabulary: Vocabulary, manifest: Manifest) -> Iterator[Example]:
+    """A document with words and no fields is from a segmentation corpus: its entities are unknown."""
+    view, windows = read_windows(document.text, vocabulary, manifest)
+    optional = np.zeros(len(view), dtype=bool)
+    entities = []
+    for entity in flat_entities(document.entities):
+        start, end = view.viewed(entity.start, entity.end)
+        if start < end:
+            entities.append((start, end, manifest.labels.index(entity.label)))
+            optional[start:end] = entity.attributes.get(OPTIONAL, False)
+    spans = {ENTITIES: entities}
+    if manifest.words:
+        spans[WORDS] = _word_spans(document, view, entities)
+    for start, end, _, _ in windows:
+        tags = {head: _window_tags(gold, start, end) for head, gold in spans.items()}
+        if document.words and not document.fields:
+            tags[ENTITIES][:] = ANY
+        yield Example(view.ids[start:end], tags, optional[start:end])

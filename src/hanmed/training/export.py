@@ -1,0 +1,92 @@
+"""Writes a trained network as a member of a model folder, and checks what it wrote."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from hanmed.errors import HanmedError
+from hanmed.extraction.folder import NETWORK, TRANSITIONS, WEIGHTS, write_json
+from hanmed.extraction.runtime import OnnxScorer, Scorer
+from hanmed.training.network import Network
+
+MAX_INT8_LOSS = 1.0  # points of validation F1
+_TRACED_LENGTH = 11
+
+
+class _OneWindow(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, ids: Tensor) -> tuple[Tensor, ...]:
+        return tuple(scores.squeeze(1) for scores in self.network(ids.unsqueeze(1)).values())
+
+
+def _trace(network: Network, path: Path) -> None:
+    heads = list(network.heads)
+    with warnings.catch_warnings(action="ignore"):  # whatever they warn of, _check_lengths tests
+        torch.onnx.export(
+            _OneWindow(network).eval(),
+            (torch.ones(_TRACED_LENGTH, dtype=torch.int64),),
+            path,
+            input_names=["ids"],
+            output_names=heads,
+            dynamic_axes={name: {0: "length"} for name in ["ids", *heads]},
+            opset_version=17,
+            dynamo=False,  # torch.export unrolls an LSTM to the traced length
+        )
+
+
+def _check_lengths(network: Network, exported: Scorer, *, characters: int, longest: int) -> None:
+    random = np.random.default_rng(0)
+    for length in (1, 2, _TRACED_LENGTH + 2, longest):
+        ids = random.integers(characters, size=min(length, longest))
+        with torch.no_grad():
+            expected = _OneWindow(network).eval()(torch.from_numpy(ids))
+        [found] = exported.emissions([ids], list(network.heads))
+        if not all(np.allclose(a, b.numpy(), atol=1e-2) for a, b in zip(found, expected, strict=True)):
+            raise HanmedError(
+                f"The exported network disagrees with torch on {length} characters, so it was not saved. "
+                "Use a BERT-architecture encoder."
+            )
+
+
+def _quantise(source: Path, target: Path) -> None:
+    logging.disable(logging.WARNING)  # it advises a pre-processing step on the root logger
+    try:
+        # Weights of seven bits: eight can saturate the 16-bit sums of processors without VNNI.
+        quantize_dynamic(source, target, per_channel=True, reduce_range=True)
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def export(
+    network: Network, folder: Path, validate: Callable[[Scorer], float], *, characters: int, longest: int
+) -> dict[str, float | str]:
+    """Write the member, in int8 unless that loses accuracy. Returns its precision and validation F1."""
+    network.cpu().eval()
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        paths = {"float32": Path(scratch, "float32.onnx"), "int8": Path(scratch, "int8.onnx")}
+        _trace(network, paths["float32"])
+        _quantise(paths["float32"], paths["int8"])
+        scorers = {name: OnnxScorer(path.read_bytes(), network.transitions) for name, path in paths.items()}
+        _check_lengths(network, scorers["float32"], characters=characters, longest=longest)
+        f1 = {"float32": validate(network), "int8": validate(scorers["int8"])}
+        precision = "int8" if f1["int8"] >= f1["float32"] - MAX_INT8_LOSS else "float32"
+        paths[precision].replace(folder / NETWORK)
+    transitions = {
+        head: matrix.astype(float).round(5).tolist() for head, matrix in network.transitions.items()
+    }
+    write_json(folder / TRANSITIONS, transitions, indent=None)
+    weights = {name: w.half() if w.is_floating_point() else w for name, w in network.state_dict().items()}
+    (folder / WEIGHTS).write_bytes(save({name: weight.contiguous() for name, weight in weights.items()}))
+    return {"precision": precision, "f1": f1[precision], "float32_f1": f1["float32"], "int8_f1": f1["int8"]}

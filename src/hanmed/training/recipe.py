@@ -1,0 +1,168 @@
+"""Recipes: the TOML files that say which network to train, and how. docs/recipes.md lists the keys."""
+
+from __future__ import annotations
+
+import difflib
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from hanmed.errors import HanmedError
+from hanmed.extraction.folder import Voting, Windows
+from hanmed.formats.text import read_text
+from hanmed.tumor.record import RULES
+
+RECIPES = Path(__file__).parent.parent / "recipes"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(ge=0, lt=1)]
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(gt=0)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+Table = TypeVar("Table", bound=Section)
+
+
+class Encoder(Section):
+    kind: Literal["characters", "transformer"] = "characters"
+    name: str = ""
+    size: Positive = 128
+    layers: Positive | None = None
+    frozen: bool = False
+    attention_dropout: Rate | None = None
+    learning_rate: Annotated[float, Field(gt=0)] | None = None
+
+    @model_validator(mode="after")
+    def _named(self) -> Encoder:
+        if self.kind == "transformer" and not self.name:
+            raise ValueError("a transformer needs a name")
+        return self
+
+
+class Lstm(Section):
+    layers: Annotated[int, Field(ge=0, le=2)] = 2
+    sizes: Annotated[list[Annotated[int, Field(gt=0, multiple_of=2)]], Field(min_length=1)] = [256]
+
+
+class Segmentation(Section):
+    entity_weight: Annotated[float, Field(gt=0, le=1)] = 1.0
+    corpus: str = ""
+
+    @property
+    def joint(self) -> bool:
+        return self.entity_weight < 1
+
+
+class Augmentation(Section):
+    shuffle: bool = False
+    character_dropout: Rate = 0.0
+    swap: Share = 0.0
+    rewrite: Share = 0.0
+    invented: Annotated[float, Field(ge=0)] = 0.0
+
+
+class Recipe(Section):
+    task: Literal["tcm", "tumor", "clinical"] | None = None
+    seed: Count = 0
+    epochs: Positive = 20
+    patience: Positive = 8
+    batch_size: Positive = 8
+    pass_characters: Positive = 4096
+    learning_rate: Annotated[float, Field(gt=0)] = 3e-3
+    warmup: Rate = 0.05
+    weight_decay: Rate = 0.01
+    dropout: Rate = 0.3
+    average: Annotated[float, Field(ge=0)] = 0.0
+    adversarial: Annotated[float, Field(ge=0)] = 0.0
+    precision: Literal["auto", "float32"] = "auto"
+    validation: Annotated[float, Field(gt=0, lt=1)] = 0.1
+    folds: Positive = 1
+    tune: bool = True
+    rules: list[str] = []
+    encoder: Encoder = Encoder()
+    lstm: Lstm = Lstm()
+    segmentation: Segmentation = Segmentation()
+    augmentation: Augmentation = Augmentation()
+    windows: Windows = Windows()
+    voting: Voting = Voting()
+
+    @field_validator("rules")
+    @classmethod
+    def _known_rules(cls, rules: list[str]) -> list[str]:
+        if unknown := [rule for rule in rules if rule not in RULES]:
+            raise ValueError(f"no rule {unknown[0]}; the rules are {', '.join(RULES)}")
+        return rules
+
+
+def read_toml(name: str, shipped: Path) -> tuple[dict[str, Any], Path]:
+    """A TOML file, given by its path or by its name among those shipped."""
+    names = sorted(path.stem for path in shipped.glob("*.toml"))
+    path = shipped / f"{name}.toml" if name in names else Path(name)
+    if not path.is_file():
+        raise HanmedError(f"{name}: no such file. Give a TOML file or one of {', '.join(names)}.")
+    try:
+        return tomllib.loads(read_text(path)), path
+    except tomllib.TOMLDecodeError as error:
+        raise HanmedError(f"{name}: not valid TOML: {error}.") from None
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as dotted keys."""
+    flat = {}
+    for key, value in table.items():
+        flat.update(flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value})
+    return flat
+
+
+def _values(name: str, seen: tuple[Path, ...] = ()) -> dict[str, Any]:
+    table, path = read_toml(name, RECIPES)
+    if path.resolve() in seen:
+        raise HanmedError(f"{name}: the recipe extends itself.")
+    base = str(table.pop("extends", ""))
+    if base.endswith(".toml"):
+        base = str(path.parent / base)
+    return (_values(base, (*seen, path.resolve())) if base else {}) | flatten(table)
+
+
+def parse_settings(settings: Sequence[str]) -> dict[str, Any]:
+    """`key=value` arguments. A value is TOML if it can be, and otherwise a string."""
+    values = {}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise HanmedError(f"--set {setting}: expected key=value, as in --set epochs=5.")
+        try:
+            values[key.strip()] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            values[key.strip()] = value
+    return values
+
+
+def load_recipe(name: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    known = list(flatten(Recipe().model_dump()))
+    nested: dict[str, Any] = {}
+    for key, value in (_values(name) | flatten(overrides or {})).items():
+        if key not in known:
+            close = difflib.get_close_matches(key, known, n=1)
+            hint = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(known)}."
+            raise HanmedError(f"{name}: unknown recipe key {key}. {hint}")
+        section, _, leaf = key.rpartition(".")
+        (nested.setdefault(section, {}) if section else nested)[leaf] = value
+    return validated(Recipe, nested, name)
+
+
+def validated(kind: type[Table], values: dict[str, Any], name: str) -> Table:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        cause = "unknown key" if first["type"] == "extra_forbidden" else first["msg"]
+        raise HanmedError(f"{name}: {key}: {cause.removeprefix('Value error, ')}.") from None

@@ -1,0 +1,1 @@
+"""Training data for the tumour task, beyond its labelled records."""

@@ -1,0 +1,1 @@
+"""What is particular to tumour reports: sizes, anatomy, cue words and record-level rules."""

@@ -1,0 +1,147 @@
+"""Record-level decisions: which of the tagger's candidates are this patient's tumour."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import permutations
+from typing import Any
+
+from hanmed.document import Entity
+from hanmed.extraction.decoding import Span
+from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
+from hanmed.tumor import cues, sizes
+from hanmed.tumor.anatomy import is_vaguer, organ_of, organs_in
+
+Rule = Callable[[list[Span], str], list[Span]]
+
+_LIKELY = 0.4
+_MOST_PRIMARIES = 50  # bounds the pairs compared, however long the text
+
+
+def value_of(span: Span, text: str) -> tuple[str, str]:
+    value = text[span.start : span.end]
+    return span.label, sizes.canonical(value) if span.label == PRIMARY_SIZE else value
+
+
+def _keeping(label: str, test: Callable[[Span, str], object]) -> Rule:
+    return lambda spans, text: [span for span in spans if span.label != label or test(span, text)]
+
+
+def _in_sentence(role: str) -> Callable[[Span, str], object]:
+    return lambda span, text: cues.pattern(role).search("".join(cues.sentence(text, span.start, span.end)))
+
+
+def _primary_cue(spans: list[Span], text: str) -> list[Span]:
+    """The site, or its organ, stands before 癌, CA or 术后 somewhere in the record."""
+    leads = {
+        text[max(cue.start() - 12, 0) : cue.start()] for cue in cues.pattern("paper_primary").finditer(text)
+    }
+    organs = {organ for lead in leads for organ in organs_in(re.split("[,。;]", lead)[-1])}
+
+    def supported(span: Span, text: str) -> bool:
+        site = text[span.start : span.end]
+        return organ_of(site) in organs or any(lead.endswith(site[-12:]) for lead in leads)
+
+    return _keeping(PRIMARY_SITE, supported)(spans, text)
+
+
+def _denied(spans: list[Span], text: str) -> list[Span]:
+    """Drop a site whose own tumour word is denied or ruled out, or is a relative's."""
+
+    def affirmed(span: Span) -> bool:
+        before, after = cues.clause(text, span.start, span.end)
+        if cues.pattern("family").search(before):
+            return False
+        role = "metastasis" if span.label == METASTATIC_SITE else "malignant"
+        cue = cues.pattern(role).search(after) if span.label != PRIMARY_SIZE else None
+        return not (cue and cues.is_denied(text, span.end + cue.start()))
+
+    return list(filter(affirmed, spans))
+
+
+def _needs_tumour(spans: list[Span], text: str) -> list[Span]:
+    """A record with no word for a tumour has none."""
+    return spans if spans and cues.pattern("malignant", "tumour", "metastasis").search(text) else []
+
+
+def _most_exact(spans: list[Span], text: str) -> list[Span]:
+    """One wording for each primary site: the findings' 胃窦 if it is likely, else the diagnosis's 胃.
+
+    The tagger learns to mark both, so that doubt about the finer site never loses the tumour.
+    """
+    scores: dict[str, float] = {}
+    for span in sorted(spans, key=lambda span: span.score):
+        if span.label == PRIMARY_SITE:
+            scores[text[span.start : span.end]] = span.score
+    likeliest = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_PRIMARIES]
+    losers = {
+        vague if scores[exact] >= min(scores[vague], _LIKELY) else exact
+        for vague, exact in permutations(likeliest, 2)
+        if is_vaguer(vague, exact)
+    }
+    return _keeping(PRIMARY_SITE, lambda span, text: text[span.start : span.end] not in losers)(spans, text)
+
+
+def _size_needs_site(spans: list[Span], text: str) -> list[Span]:
+    has_site = any(span.label == PRIMARY_SITE for span in spans)
+    return spans if has_site else [span for span in spans if span.label != PRIMARY_SIZE]
+
+
+# These judge each candidate by its context, before the thresholds.
+_FILTERS: dict[str, Rule] = {
+    "denied": _denied,
+    "needs_tumour": _needs_tumour,
+    "most_exact": _most_exact,
+    # Zhang et al., section 2.4:
+    "primary_cue": _primary_cue,
+    "size_cue": _keeping(PRIMARY_SIZE, _in_sentence("paper_size")),
+    "metastasis_cue": _keeping(METASTATIC_SITE, _in_sentence("paper_metastasis")),
+    "excluded": _keeping(METASTATIC_SITE, lambda span, text: not _in_sentence("paper_excluded")(span, text)),
+}
+# These weigh the accepted entities against each other.
+_CHOICES: dict[str, Rule] = {"size_needs_site": _size_needs_site}
+RULES = [*_FILTERS, *_CHOICES]
+
+
+def _apply(rules: dict[str, Rule], names: Sequence[str], spans: list[Span], text: str) -> list[Span]:
+    for name, rule in rules.items():
+        if name in names:
+            spans = rule(spans, text)
+    return spans
+
+
+def apply_rules(spans: list[Span], text: str, rules: Sequence[str]) -> list[Span]:
+    return _apply(_FILTERS, rules, spans, text)
+
+
+def settle(spans: list[Span], text: str, rules: Sequence[str]) -> list[Span]:
+    """The final entities. Numbered lists such as 第4、8胸椎 become one, since 第4 alone is no site."""
+    joined: list[Span] = []
+    for span in _apply(_CHOICES, rules, spans, text):
+        last = joined[-1] if joined else None
+        if last and last.label == span.label == METASTATIC_SITE and span.start == last.end + 1:
+            if re.fullmatch(r"\d、\d", text[last.end - 1 : span.start + 1]):
+                span = Span(last.start, span.end, span.label, min(joined.pop().score, span.score))
+        joined.append(span)
+    return joined
+
+
+def combine(*, by_all: list[Span], by_best: list[Span]) -> list[Span]:
+    """Zhang et al., section 2.4: sizes from strategy A, sites from B, and A's primary if B has none."""
+    from_all = {PRIMARY_SIZE}
+    if not any(span.label == PRIMARY_SITE for span in by_best):
+        from_all.add(PRIMARY_SITE)
+    return [s for s in by_all if s.label in from_all] + [s for s in by_best if s.label not in from_all]
+
+
+def looks_incomplete(spans: list[Span], text: str) -> bool:
+    """Whether the report affirms a cancer or a metastasis for which nothing was found."""
+    found = {span.label for span in spans}
+    return any(
+        label not in found
+        and any(not cues.is_denied(text, cue.start()) for cue in cues.pattern(role).finditer(text))
+        for label, role in ((PRIMARY_SITE, "malignant"), (METASTATIC_SITE, "metastasis"))
+    )
+
+
+def attributes(entity: Entity) -> dict[str, Any]:
+    return {"mm": sizes.millimetres(entity.text)} if entity.label == PRIMARY_SIZE else {}
