@@ -1,11 +1,12 @@
 """Output that appears whole or not at all."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_PREFIX = ".hanmed-"
 
 
 @contextmanager
@@ -14,14 +15,19 @@ def staged(target: Path) -> Iterator[Path]:
 
     The path's parent is private scratch space on the target's disk, removed afterwards.
     """
-    target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".hanmed-", dir=target.parent) as scratch:
-        draft = Path(scratch, "draft" + target.suffix)
-        yield draft
-        if target.exists():
-            # Whoever restricted a file of patients' records expects it to stay restricted.
-            shutil.copymode(target, draft)
-        if draft.is_dir() and target.is_dir():
-            target.rename(Path(scratch, "replaced"))
-        os.replace(draft, target)  # noqa: PTH105
+    place = target.resolve()
+    place.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=place.parent) as scratch:
+            draft = Path(scratch, "draft" + place.suffix)
+            yield draft
+            if place.exists():
+                # Whoever restricted a file of patients' records expects it to stay restricted.
+                shutil.copymode(place, draft)
+            if draft.is_dir() and place.is_dir():
+                place.rename(Path(scratch, "replaced"))
+            draft.replace(place)
+    except OSError as error:
+        if error.errno and _PREFIX in str(error.filename or _PREFIX):  # name what the user knows
+            raise OSError(error.errno, error.strerror, str(target)) from error
+        raise

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hanmed.formats.table import Row
+    from hanmed.formats.sheet import Row
 
 
 @dataclass(slots=True)
@@ -48,7 +48,7 @@ class Document:
 
     def to_dict(self) -> dict[str, Any]:
         """The document as it stands in JSON Lines."""
-        record = {
+        record: dict[str, Any] = {
             "id": self.id,
             "text": self.text,
             "meta": self.meta,

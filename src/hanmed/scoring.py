@@ -72,7 +72,5 @@ def score(gold: Sequence[Document], predicted: Sequence[Document], measure: str)
         hits.update(label for label, _ in wanted & given)
         expected.update(label for label, _ in wanted)
         found.update(label for label, _ in given)
-    labels = {
-        label: _figures(hits[label], expected[label], found[label]) for label in sorted(expected | found)
-    }
+    labels = {label: _figures(hits[label], expected[label], found[label]) for label in sorted(expected | found)}
     return {**_figures(hits.total(), expected.total(), found.total()), "labels": labels}

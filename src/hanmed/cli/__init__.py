@@ -32,5 +32,5 @@ def main() -> None:
     except HanmedError as error:
         sys.exit(str(error))
     except OSError as error:
-        name = error.filename2 or error.filename
+        name = error.filename
         sys.exit(f"{os.fsdecode(name) if name else 'hanmed'}: {error.strerror or error}.")

@@ -14,7 +14,7 @@ def compare(
     study: Annotated[str, Argument(help="A TOML file, or a shipped study such as tcm-table2.")],
     data: options.Labelled,
     output: Annotated[Path, Option("--output", "-o", help="The folder for the models, table and plot.")],
-    only: Annotated[list[str] | None, Option(help="Train only the variants with this in their name.")] = None,
+    only: Annotated[list[str] | None, Option(help="Train only the variants whose names start with this.")] = None,
     encoder: options.EncoderName = None,
     settings: options.Settings = None,
     dev: options.Dev = None,
@@ -32,7 +32,5 @@ def compare(
 
     title, variants = load_study(study, overrides_of(settings, None), encoder=encoder)
     documents = read_data(data, dev, test, unlabelled, text_columns)
-    comparison = Comparison(
-        documents, output, device=choose_device(device, threads), reporter=TerminalReporter()
-    )
+    comparison = Comparison(documents, output, device=choose_device(device, threads), reporter=TerminalReporter())
     print(comparison.run(title, variants, only or []).partition("\n![")[0])

@@ -18,8 +18,7 @@ from hanmed.formats.columns import ResultColumns
 def extract(
     model: ModelName,
     inputs: Annotated[
-        list[Path] | None,
-        Argument(metavar="INPUT...", help=".xlsx, .txt or .jsonl files, or folders of them."),
+        list[Path] | None, Argument(metavar="INPUT...", help=".xlsx, .txt or .jsonl files, or folders of them.")
     ] = None,
     text: Annotated[str | None, Option(help="Read this text instead of files.")] = None,
     output: Annotated[
@@ -31,7 +30,7 @@ def extract(
 ) -> None:
     """Find the entities in reports or package inserts."""
     if (text is None) == (not inputs):
-        raise HanmedError('Give either files or --text, as in: hanmed extract tumor --text "右肺上叶癌。"')
+        raise HanmedError(f"Give either files or --text, as in: hanmed extract {model} reports.xlsx")
     source = reading.Source(inputs or [], text_columns=text_columns or [])
     if output:
         writing.check_output(output, source.paths)

@@ -32,7 +32,5 @@ def pretrain(
     recipe = load_recipe(str(pretraining.RECIPE), overrides_of(settings, encoder))
     documents = list(Source(texts, text_columns=text_columns or []))
     reporter = TerminalReporter()
-    pretraining.pretrain(
-        documents, recipe, masking, output, device=choose_device(device, threads), reporter=reporter
-    )
+    pretraining.pretrain(documents, recipe, masking, output, device=choose_device(device, threads), reporter=reporter)
     reporter.say(f"Wrote {output}")

@@ -14,25 +14,22 @@ _QUIET_SECONDS = 1.0
 def with_bar(items: Iterable[Item], description: str, total: Callable[[], int]) -> Iterator[Item]:
     """The items, with a bar once they have taken long enough to need one."""
     remaining = iter(items)
-    done, deadline = 0, time.monotonic() + _QUIET_SECONDS
+    deadline = time.monotonic() + _QUIET_SECONDS
     watched = sys.stderr.isatty()
-    for item in remaining:
+    for done, item in enumerate(remaining):
         if watched and time.monotonic() > deadline:
             # Imported late: rich takes longer to load than a short report takes to read.
             from rich.console import Console
             from rich.progress import MofNCompleteColumn, Progress
 
             columns = *Progress.get_default_columns(), MofNCompleteColumn()
-            with Progress(
-                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-            ) as bar:
+            with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
                 task = bar.add_task(description)
                 for count, later in enumerate(chain([item], remaining), done + 1):
                     yield later
                     bar.update(task, completed=count, total=max(total(), count))
             return
         yield item
-        done += 1
 
 
 class TerminalReporter:

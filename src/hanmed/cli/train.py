@@ -27,12 +27,8 @@ def train(
     dev: options.Dev = None,
     test: options.Test = None,
     unlabelled: options.Unlabelled = None,
-    notes: Annotated[
-        Path | None, Option(help="Markdown for the model card, such as the data's credit.")
-    ] = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace the model that is in the folder.")
-    ] = False,
+    notes: Annotated[Path | None, Option(help="Markdown for the model card, such as the data's credit.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the model that is in the folder.")] = False,
     text_columns: options.TextColumns = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
@@ -65,9 +61,7 @@ def overrides_of(settings: list[str] | None, encoder: str | None) -> dict[str, A
     return parse_settings(settings or []) | ({} if encoder is None else {"encoder.name": encoder})
 
 
-def read_data(
-    data: Paths, dev: Paths, test: Paths, unlabelled: Paths, text_columns: list[str] | None
-) -> "Data":
+def read_data(data: Paths, dev: Paths, test: Paths, unlabelled: Paths, text_columns: list[str] | None) -> "Data":
     from hanmed.training.run import Data
 
     def read(paths: Paths, *, gold: bool = True) -> list[Document]:

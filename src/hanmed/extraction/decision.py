@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from itertools import pairwise
 
 from hanmed.document import Document, Entity, fields_of
 from hanmed.extraction.decoding import Span, without_overlaps
@@ -77,5 +78,4 @@ def _words(proposals: Proposals) -> list[tuple[int, int]]:
     view = proposals.view
     edges = {0, len(view), *(edge for span in proposals.words for edge in span[:2])}
     edges.update(edge for at, character in enumerate(view.text) if character == " " for edge in (at, at + 1))
-    ordered = sorted(edges)
-    return [view.original(s, e) for s, e in zip(ordered, ordered[1:], strict=False) if view.text[s] != " "]
+    return [view.original(s, e) for s, e in pairwise(sorted(edges)) if view.text[s] != " "]

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanmed.extraction.lattice import Lattice, Posterior, Scores
-from hanmed.extraction.tags import OUTSIDE, legal_transitions, spans_of
+from hanmed.extraction.tags import END, OUTSIDE, legal_transitions, spans_of
 
-# A position is settled as O once every path that tags it loses by this many nats.
+# A position is settled as O once every entity through it loses by this many nats.
 _MARGIN = 7.0
 
 
@@ -22,6 +22,17 @@ class Span(NamedTuple):
     score: float
 
 
+def _transition_bonus(transitions: Scores) -> Scores:
+    """For each entity tag, the most that its transitions can score above those of an O in its place."""
+    part = np.arange(len(transitions) - 1) % 4
+    closed, opening = np.isfinite(transitions[:, OUTSIDE]), np.isfinite(transitions[OUTSIDE])
+    entering = (transitions[closed, 1:] - transitions[closed, :1]).max(axis=0)
+    continuing = transitions[:, 1:].max(axis=0) - transitions[OUTSIDE, OUTSIDE]
+    leaving = (transitions[1:, opening] - transitions[:1, opening]).max(axis=1)
+    bonus: Scores = np.where(opening[1:], entering, continuing) + np.where(part >= END, leaving, 0)
+    return bonus
+
+
 class Decoder:
     """Constrained Viterbi decoding, with each span's marginal probability.
 
@@ -32,21 +43,24 @@ class Decoder:
         self._labels = labels
         self._penalty = outside_penalty
         self._transitions = np.where(legal_transitions(len(transitions)), transitions, -np.inf).astype("f4")
-        relative = self._transitions - self._transitions[OUTSIDE, OUTSIDE]
-        self._best_entry = relative.max(axis=0)[1:, None]
-        self._best_exit = relative[1:, OUTSIDE].max()
+        self._bonus = _transition_bonus(self._transitions) + outside_penalty
 
     def _unsettled(self, emissions: Scores) -> NDArray[np.bool_]:
         """The positions that could be in an entity. Most text is plainly O and needs no decoding.
 
-        Turning a run of entity tags into O loses at most the sum of `gain` over it. Where even the
-        best run through a position sums below zero, the best path has O there: the search stays exact.
+        Turning one entity into O is always legal, and loses at most the sum of its tags' gains. So an
+        entity with a negative sum is not on the best path, and its probability is below exp(sum).
+        Running maxima find the best entity through every position at once.
         """
-        by_tag = np.ascontiguousarray(emissions.T)
-        gain = (by_tag[1:] + self._best_entry).max(axis=0) - by_tag[OUTSIDE] + self._penalty
-        through = np.cumsum(gain, dtype=np.float64)
-        best_run = np.maximum.accumulate(through[::-1])[::-1] - np.minimum.accumulate(through - gain)
-        unsettled: NDArray[np.bool_] = best_run + self._best_exit > -_MARGIN
+        gains = emissions[:, 1:] - emissions[:, :1] + self._bonus
+        begin, inside, end, single = gains.reshape(len(gains), -1, 4).transpose(2, 0, 1)  # (positions, labels)
+        through = np.cumsum(inside, axis=0)
+        opened = np.maximum.accumulate(begin - through)[:-1]
+        closed = np.maximum.accumulate((end[1:] + through[:-1])[::-1])[::-1]
+        joins_next = (opened + closed > -_MARGIN).any(axis=1)
+        unsettled = np.asarray((single > -_MARGIN).any(axis=1))
+        unsettled[:-1] |= joins_next
+        unsettled[1:] |= joins_next
         return unsettled
 
     def __call__(self, windows: Sequence[Scores]) -> list[list[Span]]:

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from hanmed.errors import HanmedError
 from hanmed.extraction.windows import Mode
 from hanmed.labels import TASK_LABELS
+from hanmed.tumor.record import RULES
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent.parent / "models"
@@ -76,7 +77,20 @@ class Manifest:
     thresholds: Thresholds = Thresholds()
     # Label to the slope and intercept that turn a raw probability's log-odds into a calibrated one.
     calibration: dict[str, list[float]] = field(default_factory=dict)
+    hints: bool = False
     words: bool = False
+
+    def __post_init__(self) -> None:
+        numbers = [*self.thresholds.labels.values(), self.thresholds.review, self.thresholds.outside_penalty]
+        numbers += [self.voting.majority, *(n for slope, at in self.calibration.values() for n in (slope, at))]
+        if not (
+            all(isinstance(number, int | float) for number in numbers)
+            and self.task in (None, *TASK_LABELS)
+            and self.voting.strategy in get_args(Strategy)
+            and self.windows.mode in get_args(Mode)
+            and set(self.rules) <= set(RULES)
+        ):
+            raise ValueError("a setting has no meaning")
 
 
 def bundled_names() -> list[str]:
@@ -110,7 +124,7 @@ class ModelFolder:
                 raise HanmedError(
                     f"{model}: model format {stored['format']} is newer than this hanmed. Upgrade hanmed."
                 )
-            if not stored["members"] or stored["task"] not in (None, *TASK_LABELS):
+            if not stored["members"]:
                 raise ValueError
             self._sums = dict(stored["sha256"])
             self.manifest = Manifest(
@@ -122,6 +136,7 @@ class ModelFolder:
                 rules=stored["rules"],
                 thresholds=Thresholds(**stored["thresholds"]),
                 calibration=stored["calibration"],
+                hints=stored["hints"],
                 words=stored["words"],
             )
 
@@ -132,7 +147,7 @@ class ModelFolder:
             yield
         except FileNotFoundError:
             raise HanmedError(f"{self.path}: {name} is missing. Copy the model folder again.") from None
-        except (KeyError, TypeError, ValueError):
+        except (AttributeError, KeyError, TypeError, ValueError):
             raise HanmedError(f"{self.path}: {name} is damaged. Copy the model folder again.") from None
 
     def read(self, name: str) -> bytes:

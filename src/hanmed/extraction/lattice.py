@@ -59,7 +59,7 @@ class Posterior:
         self._weights = np.exp(transitions, dtype=np.float64)  # (from, to)
 
         # The backward pass is a forward pass over mirrored input, so one loop makes both.
-        weights = np.stack([self._weights, self._weights.T])
+        weights = np.ascontiguousarray([self._weights, self._weights.T])
         potentials = self._potentials[np.stack([lattice.rightward, lattice.leftward])]
         arriving = np.empty_like(potentials)  # (2, positions, tags)
         message = np.repeat(weights[:, None, OUTSIDE], len(lattice.lengths), axis=1)
@@ -67,7 +67,8 @@ class Posterior:
             arriving[:, low:high] = message = message[:, : high - low]
             state = message * potentials[:, low:high]
             state /= np.add.reduce(state, axis=2, keepdims=True)
-            message = state @ weights
+            # Row by row: one large product would start BLAS's own threads, which fight ours for the cores.
+            message = (state[:, :, None] @ weights[:, None])[:, :, 0]
         self._alpha, self._beta = np.empty_like(arriving)
         self._alpha[lattice.rightward], self._beta[lattice.leftward] = arriving
         self._alpha *= self._potentials
@@ -82,7 +83,8 @@ class Posterior:
 
     def marginals(self) -> Scores:
         """(positions, tags): the probability of each tag at each position."""
-        return self._alpha * self._beta / self._total[:, None]
+        marginals: Scores = self._alpha * self._beta / self._total[:, None]
+        return marginals
 
     def transition_counts(self, weights: Scores) -> Scores:
         """(from, to): the expected uses of each transition, summed over sequences with these weights."""

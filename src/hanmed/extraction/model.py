@@ -19,9 +19,7 @@ from hanmed.extraction.view import Vocabulary
 class Model:
     """Made by `hanmed.load`. One model can serve many threads."""
 
-    def __init__(
-        self, manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer], *, threads: int
-    ) -> None:
+    def __init__(self, manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer], *, threads: int) -> None:
         self.manifest = manifest
         self.threads = threads
         self._tagger = Tagger(manifest, vocabulary, scorers)

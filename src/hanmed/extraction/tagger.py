@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -13,9 +13,10 @@ from hanmed.errors import HanmedError
 from hanmed.extraction.decoding import Decoder, Span, without_overlaps
 from hanmed.extraction.folder import Manifest
 from hanmed.extraction.runtime import ENTITIES, WORDS, Scorer
-from hanmed.extraction.view import Ids, View, Vocabulary
+from hanmed.extraction.view import HINT_STEP, Ids, View, Vocabulary
 from hanmed.extraction.windows import Window, cut
 from hanmed.tumor.focus import focus
+from hanmed.tumor.hints import hints
 
 MAX_RECORD_CHARACTERS = 10_000_000
 # Enough to share out the fixed cost of decoding, few enough to keep every core busy to the end.
@@ -54,6 +55,8 @@ def read_windows(text: str, vocabulary: Vocabulary, manifest: Manifest) -> tuple
     view = vocabulary.view(text)
     if settings.focus_above is not None and len(view) > settings.focus_above:
         view = view.select(focus(view.text))
+    if manifest.hints:
+        view = View(view.ids + HINT_STEP * hints(view.text), view.text, view.offsets)
     return view, cut(view.text, size=settings.size, overlap=settings.overlap, mode=settings.mode)
 
 
@@ -64,7 +67,7 @@ def _map_in_order(work: Callable[[Item], Result], items: Iterable[Item], threads
         return
     pool = ThreadPoolExecutor(threads)
     try:
-        running = deque()  # type: ignore[var-annotated]
+        running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(work, item))
             if len(running) > 2 * threads:
@@ -119,9 +122,7 @@ class Tagger:
         if job:
             yield job
 
-    def _run(
-        self, job: list[_Piece], *, words: bool
-    ) -> tuple[list[_Piece], list[list[list[Span]]], list[list[Span]]]:
+    def _run(self, job: list[_Piece], *, words: bool) -> tuple[list[_Piece], list[list[list[Span]]], list[list[Span]]]:
         """The job, with the spans of each member and window, and the first member's words."""
         windows = [piece.ids for piece in job if piece.ids.size]
 

@@ -22,7 +22,8 @@ def legal_transitions(tags: int) -> NDArray[np.bool_]:
     is_open = (part == BEGIN) | (part == INSIDE)
     continues = (part == INSIDE) | (part == END)
     same_label = label[:, None] == label
-    return np.where(is_open[:, None], continues & same_label, ~continues)
+    legal: NDArray[np.bool_] = np.where(is_open[:, None], continues & same_label, ~continues)
+    return legal
 
 
 def spans_of(path: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:

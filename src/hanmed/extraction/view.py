@@ -12,6 +12,7 @@ Ids = NDArray[np.int64]
 UNKNOWN = 0
 SPACE = 1
 RESERVED = "\ufffd "  # the characters that stand for UNKNOWN and SPACE
+HINT_STEP = 1 << 21  # above every character id: the network reads id + hint × HINT_STEP
 _DROPPED = -1
 
 

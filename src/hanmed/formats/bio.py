@@ -23,9 +23,7 @@ def parse(content: str, path: Path) -> Iterator[Document]:
         if line.strip() and not line.startswith("-DOCSTART-"):
             match = _LINE.fullmatch(line)
             if not match:
-                raise HanmedError(
-                    f"{path}, line {number}: expected a character and its tag, as in '肺 B-SITE'."
-                )
+                raise HanmedError(f"{path}, line {number}: expected a character and its tag, as in '肺 B-SITE'.")
             rows.append((match[1] or " ", match[2], match[3] or ""))
         elif rows:
             count += 1

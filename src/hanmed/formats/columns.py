@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hanmed.document import Document
-from hanmed.formats.table import HAN, unique_name
+from hanmed.formats.sheet import HAN, unique_name
 from hanmed.labels import PRIMARY_SIZE, chinese_names
 
 
@@ -38,9 +38,7 @@ class ResultColumns:
     def cells(self, document: Document, theirs: Sequence[str]) -> list[str]:
         cells = [",".join(document.fields.get(label, ())) for label in self.labels]
         if self._has_sizes:
-            sizes = dict.fromkeys(
-                "×".join(f"{n:g}" for n in e.attributes.get("mm", ())) for e in document.entities
-            )
+            sizes = dict.fromkeys("×".join(f"{n:g}" for n in e.attributes.get("mm", ())) for e in document.entities)
             cells.append(",".join(filter(None, sizes)))
         no, yes = ("否", "是") if _in_chinese(theirs) else ("no", "yes")
         return [*cells, yes if document.needs_review else no]

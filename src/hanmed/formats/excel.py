@@ -7,7 +7,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetMetadata, SheetTypeEnum, SheetVisibleEnum
 
 from hanmed.errors import HanmedError
-from hanmed.formats.table import Sheet
+from hanmed.formats.sheet import Sheet
 
 MAX_UNPACKED_BYTES = 2 << 30
 

@@ -11,7 +11,8 @@ from hanmed.formats.text import read_text
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _TAG_COLUMNS = (".bio", ".bioes", ".bmes", ".conll", ".iob")
-_READABLE = (".txt", ".jsonl", ".ndjson", ".json", *_WORKBOOKS, *_TAG_COLUMNS)
+_JSON = (".jsonl", ".json", ".ndjson")
+_READABLE = (".txt", *_JSON, *_WORKBOOKS, *_TAG_COLUMNS)
 # Records in these must not be left out of a folder's results in silence.
 _UNREADABLE_RECORDS = (".csv", ".tsv", ".doc", ".docx", ".pdf", ".parquet", ".rtf", ".wps", ".et")
 MAX_FILE_BYTES = 1 << 30
@@ -34,7 +35,7 @@ def _find_files(paths: Iterable[Path]) -> list[tuple[Path, str]]:
                 and not file.is_dir()
             ]
             if not found:
-                raise HanmedError(f"{path}: the folder has no {', '.join(_READABLE[:5])} files.")
+                raise HanmedError(f"{path}: the folder has no .txt, .xlsx or .jsonl files.")
             files += found
         else:
             files.append((path, path.stem))
@@ -51,9 +52,7 @@ def _find_files(paths: Iterable[Path]) -> list[tuple[Path, str]]:
 class Source:
     """The documents of files and folders, in order. With `gold`, they must have labels."""
 
-    def __init__(
-        self, paths: Iterable[Path], *, text_columns: Sequence[str] = (), gold: bool = False
-    ) -> None:
+    def __init__(self, paths: Iterable[Path], *, text_columns: Sequence[str] = (), gold: bool = False) -> None:
         self._files = _find_files(paths)  # now, so that a wrong name fails before any work is done
         self._text_columns, self._gold = list(text_columns), gold
         self._expected = len(self._files)
@@ -86,18 +85,14 @@ class Source:
         content = read_text(path)
         if not content.strip():
             raise HanmedError(f"{path}: the file is empty.")
-        if suffix in (".jsonl", ".ndjson") or (
-            suffix in (".txt", ".json") and records.is_lines(content, suffix)
-        ):
+        if suffix in (".txt", *_JSON) and records.is_lines(content, suffix):
             return records.parse_lines(content, path, text_keys=columns, gold=gold), content.count("\n") or 1
-        if suffix == ".json":
+        if suffix in _JSON:
             documents = list(records.parse(content, path, text_keys=columns, gold=gold))
         elif suffix in _TAG_COLUMNS or (gold and bio.looks_like(content)):
             documents = list(bio.parse(content, path))
         elif gold:
-            raise HanmedError(
-                f"{path}: no labels. Expected {path.stem}.ann beside it, tag columns or JSON Lines."
-            )
+            raise HanmedError(f"{path}: no labels. Expected {path.stem}.ann beside it, tag columns or JSON Lines.")
         else:
             documents = [Document(content, id=name)]
         return documents, len(documents)

@@ -20,15 +20,18 @@ _SPAN_FORMS = (
     ("entities", "start_pos", "end_pos", "label_type", "text"),
     ("annotations", "start_offset", "end_offset", "label", "entity"),
 )
+_FIRST_LINE = re.compile(r"\s*([^\r\n]*)")
 _RESULT_KEYS = ("entities", "annotations", "fields", "needs_review", "words")
 
 
 def is_lines(content: str, suffix: str) -> bool:
-    """Whether a .json or .txt file is really JSON Lines, as public data sets often are."""
-    first, *others = content.lstrip().split("\n", 1)
-    if not (first.startswith("{") and first.rstrip().endswith("}")):
-        return False
-    return bool(others) if suffix == ".json" else any(f'"{key}"' in first for key in _TEXT_KEYS)
+    """Whether a file is JSON Lines. Public data sets often name it .json or .txt."""
+    first = _FIRST_LINE.match(content)
+    assert first
+    if suffix not in (".json", ".txt"):
+        return not first[1].startswith("[")
+    is_object = first[1].startswith("{") and first[1].rstrip().endswith("}")
+    return is_object and (suffix == ".json" or any(f'"{key}"' in first[1] for key in _TEXT_KEYS))
 
 
 def _load(source: str, path: Path, line: int) -> Any:
@@ -48,7 +51,7 @@ def parse_lines(content: str, path: Path, *, text_keys: list[str], gold: bool) -
 
 
 def parse(content: str, path: Path, *, text_keys: list[str], gold: bool) -> Iterator[Document]:
-    """A .json file: a list of records, or one."""
+    """A list of records, or one."""
     loaded = _load(content, path, 1)
     for number, record in enumerate(loaded if isinstance(loaded, list) else [loaded], 1):
         yield _document(record, number, f"{path}, record {number}", text_keys, gold)
@@ -79,8 +82,9 @@ def _document(record: Any, number: int, place: str, text_keys: list[str], gold: 
 def _stated_span(key: str, span: dict[str, Any]) -> StatedSpan:
     for list_key, start, end, label, quote in _SPAN_FORMS:
         if list_key == key and start in span:
-            stated = StatedSpan(span[start], span[end], span[label], span.get(quote))
-            if all(map(isinstance, stated, (int, int, str, str | None))):
+            stated = StatedSpan(int(span[start]), int(span[end]), span[label], span.get(quote))
+            is_whole = stated[:2] == (span[start], span[end])  # pandas writes 3 as 3.0
+            if is_whole and isinstance(stated.label, str) and isinstance(stated.quote, str | None):
                 return stated
     raise ValueError
 
@@ -89,16 +93,12 @@ def _read_labels(record: dict[str, Any], document: Document, place: str) -> None
     if not any(key in record for key in ("entities", "annotations", "fields", "words")):
         raise HanmedError(f'{place}: no labels. A record with nothing to find needs "entities": [].')
     try:
-        spans = [
-            _stated_span(key, span) for key in ("entities", "annotations") for span in record.get(key, [])
-        ]
+        spans = [_stated_span(key, span) for key in ("entities", "annotations") for span in record.get(key, [])]
         fields = {label: list(values) for label, values in record.get("fields", {}).items()}
-        if fields != record.get("fields", {}) or not all(
-            isinstance(v, str) for f in fields.values() for v in f
-        ):
+        if fields != record.get("fields", {}) or not all(isinstance(v, str) for f in fields.values() for v in f):
             raise ValueError
         document.words = [(int(start), int(end)) for start, end in record.get("words") or []] or None
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         raise HanmedError(
             f"{place}: each entity needs a whole start and end and a label, and each field a list of strings."
         ) from None

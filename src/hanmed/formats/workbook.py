@@ -14,15 +14,10 @@ from xlsxwriter.exceptions import FileCreateError
 from hanmed.document import Document
 from hanmed.errors import HanmedError
 from hanmed.formats.columns import ResultColumns
-from hanmed.formats.table import Sheet, unique_name
+from hanmed.formats.sheet import Sheet, unique_name
 
 _CELL_LIMIT = 32_767
-_DATE_FORMATS = {
-    datetime: "yyyy-mm-dd hh:mm:ss",
-    date: "yyyy-mm-dd",
-    time: "hh:mm:ss",
-    timedelta: "[h]:mm:ss",
-}
+_DATE_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
 _TEXT_WIDTH = 70
 
 
@@ -54,9 +49,7 @@ class _Page:
             status = worksheet.write_blank(row, column, None, style)
         elif isinstance(value, bool):
             status = worksheet.write_boolean(row, column, value, style)
-        elif (isinstance(value, float) and math.isfinite(value)) or (
-            isinstance(value, int) and abs(value) < 1e15
-        ):
+        elif (isinstance(value, float) and math.isfinite(value)) or (isinstance(value, int) and abs(value) < 1e15):
             # Excel's General format would show a 12-digit record number as 1.23457E+11.
             is_long = isinstance(value, int) and abs(value) >= 1e11
             status = worksheet.write_number(row, column, value, self._book.whole_number if is_long else style)
@@ -130,9 +123,7 @@ def _as_sheet(documents: Sequence[Document]) -> Sheet:
     keys = list(dict.fromkeys(key for document in documents for key in document.meta))
     headings = [unique_name("id", keys), *keys, unique_name("text", keys)]
     rows = [[document.id, *map(document.meta.get, keys), document.text] for document in documents]
-    return Sheet(
-        "results", [list(headings), *rows], header=0, headings=headings, text_columns=[len(keys) + 1]
-    )
+    return Sheet("results", [list(headings), *rows], header=0, headings=headings, text_columns=[len(keys) + 1])
 
 
 def write(documents: Iterable[Document], path: Path, columns: ResultColumns) -> None:

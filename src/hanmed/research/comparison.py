@@ -34,18 +34,14 @@ class Comparison:
     def run(self, title: str, variants: Sequence[Variant], only: Sequence[str] = ()) -> str:
         """Write the results after every run, and return their Markdown.
 
-        With `only`, variants whose names contain none of those strings are not trained.
+        With `only`, only the variants whose names start with one of those strings are trained.
         """
-        wanted = [v for v in variants if not only or any(part in v.name for part in only)]
+        wanted = [v for v in variants if not only or v.name.startswith(tuple(only))]
         if not wanted:
             raise HanmedError(f"--only matches none of: {'; '.join(variant.name for variant in variants)}.")
-        pending = [
-            (v, recipe) for v in wanted for recipe in v.recipes if not self._score_path(recipe).exists()
-        ]
+        pending = [(v, recipe) for v in wanted for recipe in v.recipes if not self._score_path(recipe).exists()]
         if not self._gold and any(recipe.folds > 1 for _, recipe in pending):
-            raise HanmedError(
-                "An ensemble has seen every training record. Give --test or --dev to score it on."
-            )
+            raise HanmedError("An ensemble has seen every training record. Give --test or --dev to score it on.")
         for encoder in {recipe.encoder for _, recipe in pending if recipe.encoder.name}:
             Pretrained(encoder)  # fail now, not hours into the study
         for number, (variant, recipe) in enumerate(pending, 1):
@@ -93,6 +89,4 @@ class Comparison:
             tagger = Tagger(manifest, open_vocabulary(folder), open_scorers(folder))
             self._proposals[key] = list(tagger.propose(gold, threads=torch.get_num_threads(), words=False))
         measure = scoring.measures_for(gold, manifest.task)[0]
-        return measure, scoring.score(
-            gold, [decide(found, manifest) for found in self._proposals[key]], measure
-        )
+        return measure, scoring.score(gold, [decide(found, manifest) for found in self._proposals[key]], measure)

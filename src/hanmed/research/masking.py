@@ -29,15 +29,11 @@ class SimilarWords:
         centred = embeddings.detach() - embeddings.detach().mean(dim=0)
         for everyone in self._by_length.values():
             common = everyone[:_MOST_WORDS]
-            vectors = torch.nn.functional.normalize(
-                centred[torch.tensor(common)].mean(dim=1)
-            )  # (words, size)
+            vectors = torch.nn.functional.normalize(centred[torch.tensor(common)].mean(dim=1))  # (words, size)
             for numbers in torch.arange(len(common)).split(1000):
                 cosines = vectors[numbers] @ vectors.T
                 cosines[torch.arange(len(numbers)), numbers] = -1
-                for number, cosine, other in zip(
-                    *(t.tolist() for t in (numbers, *cosines.max(1))), strict=True
-                ):
+                for number, cosine, other in zip(*(t.tolist() for t in (numbers, *cosines.max(1))), strict=True):
                     if cosine >= _SIMILAR:
                         self._nearest[common[number]] = common[other]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import rjieba
 import torch
@@ -47,6 +48,8 @@ class Pair:
 
 
 class _Learner(Learner[Pair]):
+    encoder: Any
+
     def __init__(self, pretrained: Pretrained) -> None:
         super().__init__()
         self.encoder = pretrained.model
@@ -66,22 +69,14 @@ class _Learner(Learner[Pair]):
             attention_mask=position < tensor([[len(pair.ids)] for pair in pairs]),
             token_type_ids=(position >= tensor([[pair.second] for pair in pairs])).long(),
         )
-        masked = torch.cat(
-            [row[pair.positions] for row, pair in zip(output.last_hidden_state, pairs, strict=True)]
-        )
+        masked = torch.cat([row[pair.positions] for row, pair in zip(output.last_hidden_state, pairs, strict=True)])
         answers = tensor([answer for pair in pairs for answer in pair.answers])
-        return (
-            self.encoder.cls.predictions(masked),
-            answers,
-            self.encoder.cls.seq_relationship(output.pooler_output),
-        )
+        return (self.encoder.cls.predictions(masked), answers, self.encoder.cls.seq_relationship(output.pooler_output))
 
     def loss(self, examples: Sequence[Pair]) -> Tensor:
         tokens, answers, order = self(examples)
         swapped = answers.new_tensor([pair.swapped for pair in examples])
-        return (cross_entropy(tokens.float(), answers) + cross_entropy(order.float(), swapped)) * len(
-            examples
-        )
+        return (cross_entropy(tokens.float(), answers) + cross_entropy(order.float(), swapped)) * len(examples)
 
     @torch.no_grad()
     def accuracy(self, pairs: Sequence[Pair]) -> float:
@@ -148,9 +143,7 @@ def pretrain(
     validation = [pair(passage, Random(number)) for number, passage in enumerate(passages[:held])]
     work = open_checkpoint(output, f"{masking}-{fingerprint([recipe], [documents])}")
     reporter.say(f"Before: validation accuracy {learner.to(device).accuracy(validation):.2f}")
-    Fitting(
-        learner, recipe, seed=str(recipe.seed), checkpoint=work / "0" / "state.pt", measure="accuracy"
-    ).run(
+    Fitting(learner, recipe, seed=str(recipe.seed), checkpoint=work / "0" / "state.pt", measure="accuracy").run(
         lambda random: [pair(passage, random) for passage in passages[held:]],
         lambda: learner.accuracy(validation),
         reporter,

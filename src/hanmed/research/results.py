@@ -43,9 +43,7 @@ def _markdown(title: str, split: str, results: Results) -> str:
     ]
     for variant, runs in results:
         if labels := sorted({label for run in runs for label in run["labels"]}):
-            rows = [
-                [name, *_cells([r["labels"][name] for r in runs if name in r["labels"]])] for name in labels
-            ]
+            rows = [[name, *_cells([r["labels"][name] for r in runs if name in r["labels"]])] for name in labels]
             sections += [f"## {variant.name}", markdown_table(["Label", "P", "R", "F1"], rows)]
     return "\n\n".join(sections) + "\n"
 

@@ -41,9 +41,7 @@ class Variant:
     published: float | None
 
 
-def load_study(
-    name: str, overrides: Mapping[str, Any], *, encoder: str | None = None
-) -> tuple[str, list[Variant]]:
+def load_study(name: str, overrides: Mapping[str, Any], *, encoder: str | None = None) -> tuple[str, list[Variant]]:
     """The title and the variants. Every recipe is checked now, before any of them trains.
 
     `encoder` replaces the encoders that the recipes name. A row that has none stays without.

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from hanmed.document import Document
-from hanmed.extraction.view import UNKNOWN, Vocabulary
+from hanmed.extraction.view import HINT_STEP, UNKNOWN, Vocabulary
 from hanmed.training.examples import Example
 from hanmed.training.recipe import Augmentation
 from hanmed.training.segments import Segment, document_of, segments_of, sentences_of
@@ -48,9 +48,7 @@ class Augmenter:
             count = round(self._settings.invented * len(self._documents))
             made = (invented.report(random, self._background) for _ in range(count))
             # A corpus may lack a field, and then the model has no tags for it.
-            documents += [
-                document_of(s if s.label in self._texts else Segment(s.text) for s in m) for m in made
-            ]
+            documents += [document_of(s if s.label in self._texts else Segment(s.text) for s in m) for m in made]
         return documents
 
     def _varied(self, document: Document, random: Random) -> Document:
@@ -71,4 +69,7 @@ class Augmenter:
         if not (rate := self._settings.character_dropout):
             return examples
         draw = np.random.default_rng(random.getrandbits(63)).random
-        return [replace(e, ids=np.where(draw(len(e.ids)) < rate, UNKNOWN, e.ids)) for e in examples]
+        return [
+            replace(e, ids=np.where(draw(len(e.ids)) < rate, e.ids // HINT_STEP * HINT_STEP + UNKNOWN, e.ids))
+            for e in examples
+        ]

@@ -9,9 +9,7 @@ from hanmed.training.recipe import Recipe
 
 def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [headings, ["---"] * len(headings), *rows]
-    return "\n".join(
-        "| " + " | ".join(str(cell).replace("|", r"\|") for cell in line) + " |" for line in lines
-    )
+    return "\n".join("| " + " | ".join(str(cell).replace("|", r"\|") for cell in line) + " |" for line in lines)
 
 
 def _network(recipe: Recipe) -> str:
@@ -31,7 +29,7 @@ def render(name: str, manifest: Manifest, recipe: Recipe, scores: dict[str, Any]
     members = scores["members"]
     sections = [
         f"# {name}",
-        "A [hanmed](model.json) model. Its output is a reading aid that a person should check, not a diagnosis.",
+        "A hanmed model. Its output is a reading aid that a person should check, not a diagnosis.",
         "\n".join(
             [
                 f"- Labels: {', '.join(f'`{label}`' for label in manifest.labels)}",

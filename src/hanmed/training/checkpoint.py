@@ -22,9 +22,7 @@ def open_checkpoint(output: Path, run: str) -> Path:
     work = output.resolve().with_name(output.resolve().name + ".checkpoint")
     marker = work / f"run-{run}"
     if not marker.exists() and any(path.is_file() for path in work.glob("*/*")):
-        raise HanmedError(
-            f"{work}: holds an unfinished run with other settings or data. Delete it, or change -o."
-        )
+        raise HanmedError(f"{work}: holds an unfinished run with other settings or data. Delete it, or change -o.")
     work.mkdir(parents=True, exist_ok=True)
     for stale in work.glob("run-*"):
         stale.unlink()

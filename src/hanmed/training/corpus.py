@@ -37,7 +37,5 @@ def with_offsets(
         reporter.say(f"{nested} entities overlap a longer one. They are scored, but cannot be learnt.")
     if not any(document.entities for document in ready):
         cause = "none of its values occurs in its record" if values else "it has no entities"
-        raise HanmedError(
-            f"The training data has no usable label: {cause}. See docs/training.md for the formats."
-        )
+        raise HanmedError(f"The training data has no usable label: {cause}. See docs/training.md for the formats.")
     return ready

@@ -19,9 +19,7 @@ class _LogPartition(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, emissions: Tensor, transitions: Tensor, lengths: Indices) -> Tensor:
         ctx.lengths = lengths
-        ctx.posterior = Posterior(
-            Lattice(lengths), emissions.numpy(force=True), transitions.numpy(force=True)
-        )
+        ctx.posterior = Posterior(Lattice(lengths), emissions.numpy(force=True), transitions.numpy(force=True))
         return torch.from_numpy(ctx.posterior.log_partition()).to(emissions.device)
 
     @staticmethod
@@ -49,6 +47,6 @@ class Crf(nn.Module):
         emissions = emissions.float()
         both = torch.cat([emissions, emissions.masked_fill(~allowed, -torch.inf)])
         transitions = self.transitions.masked_fill(~self.legal, -torch.inf)
-        log_z: Tensor = _LogPartition.apply(both, transitions, np.tile(lengths, 2))
+        log_z: Tensor = _LogPartition.apply(both, transitions, np.tile(lengths, 2))  # type: ignore[no-untyped-call]
         every, gold = log_z.chunk(2)
         return (every - gold).float()

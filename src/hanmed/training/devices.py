@@ -15,9 +15,7 @@ def choose_device(name: str, threads: int | None = None) -> torch.device:
     if kind not in ("cpu", "cuda") or not (index or "0").isdecimal():
         raise HanmedError(f"--device {name}: expected auto, cpu, cuda or cuda:N.")
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
-        raise HanmedError(
-            f"--device {name}: torch sees no such GPU. Use --device cpu, or install its CUDA build."
-        )
+        raise HanmedError(f"--device {name}: torch sees no such GPU. Use --device cpu, or install its CUDA build.")
     return torch.device(name)
 
 

@@ -64,9 +64,7 @@ class TransformerEncoder(nn.Module):
 
     def _encode(self, ids: Tensor, lengths: Tensor | None) -> Tensor:
         edge = ids[:1]
-        tokens = torch.cat(
-            [torch.full_like(edge, self._cls), self.tokens[ids], torch.full_like(edge, self._sep)]
-        )
+        tokens = torch.cat([torch.full_like(edge, self._cls), self.tokens[ids], torch.full_like(edge, self._sep)])
         mask = None
         if lengths is not None:
             tokens = tokens.scatter(0, lengths[None] + 1, self._sep)

@@ -56,9 +56,7 @@ def _window_tags(spans: Sequence[tuple[int, int, int]], start: int, end: int) ->
     return tags
 
 
-def _word_spans(
-    document: Document, view: View, entities: list[tuple[int, int, int]]
-) -> list[tuple[int, int, int]]:
+def _word_spans(document: Document, view: View, entities: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
     """Gold words if the document has them, else a segmenter's. An entity's edges are word edges."""
     if document.words:
         edges = {edge for word in document.words for edge in view.viewed(*word)}

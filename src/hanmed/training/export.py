@@ -83,9 +83,7 @@ def export(
         f1 = {"float32": validate(network), "int8": validate(scorers["int8"])}
         precision = "int8" if f1["int8"] >= f1["float32"] - MAX_INT8_LOSS else "float32"
         paths[precision].replace(folder / NETWORK)
-    transitions = {
-        head: matrix.astype(float).round(5).tolist() for head, matrix in network.transitions.items()
-    }
+    transitions = {head: matrix.astype(float).round(5).tolist() for head, matrix in network.transitions.items()}
     write_json(folder / TRANSITIONS, transitions, indent=None)
     weights = {name: w.half() if w.is_floating_point() else w for name, w in network.state_dict().items()}
     (folder / WEIGHTS).write_bytes(save({name: weight.contiguous() for name, weight in weights.items()}))

@@ -55,9 +55,7 @@ class Fitting(Generic[Item]):
         self._measure = measure
         self._network, self._recipe, self._seed, self._checkpoint = network, recipe, seed, checkpoint
         rates = dict.fromkeys(network.parameters(), recipe.learning_rate)
-        rates |= dict.fromkeys(
-            network.encoder.parameters(), recipe.encoder.learning_rate or recipe.learning_rate
-        )
+        rates |= dict.fromkeys(network.encoder.parameters(), recipe.encoder.learning_rate or recipe.learning_rate)
         self._optimiser = Optimiser(
             rates, weight_decay=recipe.weight_decay, warmup=recipe.warmup, mixed=recipe.precision == "auto"
         )
@@ -88,9 +86,7 @@ class Fitting(Generic[Item]):
                     saved = time.monotonic()
             with self._using(self._average):
                 score = validate()
-                at.curve.append(
-                    {"epoch": at.epoch + 1, "loss": round(at.loss / len(epoch), 4), "score": score}
-                )
+                at.curve.append({"epoch": at.epoch + 1, "loss": round(at.loss / len(epoch), 4), "score": score})
                 # Of equal scores the latest, since a small validation set ties often.
                 if score >= at.curve[at.best_epoch]["score"]:
                     at.best_epoch = at.epoch
@@ -117,11 +113,7 @@ class Fitting(Generic[Item]):
         if not math.isfinite(at.loss):
             raise HanmedError("Training diverged. Lower learning_rate with --set, or set precision=float32.")
         embeddings = network.embeddings
-        if (
-            recipe.adversarial
-            and embeddings.grad is not None
-            and 0 < (norm := embeddings.grad.norm()) < math.inf
-        ):
+        if recipe.adversarial and embeddings.grad is not None and 0 < (norm := embeddings.grad.norm()) < math.inf:
             # The fast gradient method: learn again with the embeddings moved the way that hurts most.
             nudge = embeddings.grad * (recipe.adversarial / norm)
             embeddings.data += nudge

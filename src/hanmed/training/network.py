@@ -10,13 +10,14 @@ from torch.nn.utils.rnn import pad_sequence
 from hanmed.extraction.lattice import Scores
 from hanmed.extraction.runtime import ENTITIES, WORDS
 from hanmed.extraction.tags import OUTSIDE, tag_count
-from hanmed.extraction.view import SPACE, Ids
+from hanmed.extraction.view import HINT_STEP, SPACE, Ids
 from hanmed.training.batching import passes
 from hanmed.training.crf import Crf
 from hanmed.training.encoders import Encoder
 from hanmed.training.examples import Example
 from hanmed.training.fitting import Learner
 from hanmed.training.recipe import Recipe
+from hanmed.tumor.hints import HINT_COUNT
 
 
 def _reverse(vectors: Tensor, lengths: Tensor | None) -> Tensor:
@@ -61,6 +62,7 @@ class Network(Learner[Example]):
         self.encoder = encoder
         self._recipe = recipe
         sizes = [encoder.size] + [lstm_size] * recipe.lstm.layers
+        self.hints = nn.Embedding(HINT_COUNT, encoder.size) if recipe.hints else None
         self.lstms = nn.ModuleList(BiLstm(size, lstm_size) for size in sizes[:-1])
         self.heads = {ENTITIES: Head(sizes[-1], labels)}
         if recipe.segmentation.joint:
@@ -68,6 +70,8 @@ class Network(Learner[Example]):
         for name, head in self.heads.items():
             self.add_module(name, head)
         with torch.no_grad():
+            if self.hints:
+                self.hints.weight.mul_(0.1)
             self.heads[ENTITIES].linear.bias[OUTSIDE] = 3.0  # most text is no entity
 
     @property
@@ -82,7 +86,11 @@ class Network(Learner[Example]):
 
     def forward(self, ids: Tensor, lengths: Tensor | None = None) -> dict[str, Tensor]:
         """Each head's (length, batch, tags) emissions. Without `lengths`, nothing is padding."""
-        layers = [self._drop(self.encoder(ids, lengths))]
+        if self.hints:
+            vectors = self.encoder(ids % HINT_STEP, lengths) + self.hints(ids // HINT_STEP)
+        else:
+            vectors = self.encoder(ids, lengths)
+        layers = [self._drop(vectors)]
         for lstm in self.lstms:
             layers.append(self._drop(lstm(layers[-1], lengths)))
         below = {ENTITIES: layers[-1], WORDS: layers[:2][-1]}  # words share the first BiLSTM
@@ -107,8 +115,7 @@ class Network(Learner[Example]):
         for name, scores in self._unpadded([example.ids for example in examples]).items():
             allowed = np.concatenate([example.allowed(name, scores.shape[1]) for example in examples])
             losses.append(
-                weights[name]
-                * self.heads[name].crf(scores, torch.from_numpy(allowed).to(scores.device), lengths)
+                weights[name] * self.heads[name].crf(scores, torch.from_numpy(allowed).to(scores.device), lengths)
             )
         return torch.stack(losses).sum()
 

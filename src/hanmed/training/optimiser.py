@@ -12,9 +12,7 @@ from hanmed.training.devices import half_precision
 class Optimiser:
     """`rates` gives each parameter's peak learning rate. It warms up, then falls linearly to zero."""
 
-    def __init__(
-        self, rates: dict[nn.Parameter, float], *, weight_decay: float, warmup: float, mixed: bool
-    ) -> None:
+    def __init__(self, rates: dict[nn.Parameter, float], *, weight_decay: float, warmup: float, mixed: bool) -> None:
         self._parameters = [parameter for parameter in rates if parameter.requires_grad]
         self._warmup = warmup
         groups = [

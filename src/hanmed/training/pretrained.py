@@ -26,9 +26,7 @@ class Pretrained:
             config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
             if settings.attention_dropout is not None:
                 config.attention_probs_dropout_prob = settings.attention_dropout
-            self.model: Any = getattr(transformers, auto).from_pretrained(
-                name, config=config, dtype=torch.float32
-            )
+            self.model: Any = getattr(transformers, auto).from_pretrained(name, config=config, dtype=torch.float32)
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
         except Exception as error:  # the hub, safetensors and pickle each raise their own kinds
             cause = str(error).strip().partition("\n")[0][:160]

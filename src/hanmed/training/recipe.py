@@ -62,6 +62,7 @@ class Segmentation(Section):
 
 class Augmentation(Section):
     shuffle: bool = False
+    pseudo_labels: bool = True
     character_dropout: Rate = 0.0
     swap: Share = 0.0
     rewrite: Share = 0.0
@@ -85,6 +86,7 @@ class Recipe(Section):
     validation: Annotated[float, Field(gt=0, lt=1)] = 0.1
     folds: Positive = 1
     tune: bool = True
+    hints: bool = False
     rules: list[str] = []
     encoder: Encoder = Encoder()
     lstm: Lstm = Lstm()

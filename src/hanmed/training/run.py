@@ -40,12 +40,17 @@ from hanmed.training.tuning import tuned
 from hanmed.training.vocabulary import build_vocabulary
 
 
-@dataclass(frozen=True)
+@dataclass
 class Data:
     train: Sequence[Document]
     dev: Sequence[Document] = ()
     test: Sequence[Document] = ()
     unlabelled: Sequence[Document] = ()
+
+    def __post_init__(self) -> None:
+        # A held-out record must not come back in through pseudo-labelling.
+        labelled = {document.text for document in (*self.train, *self.dev, *self.test)}
+        self.unlabelled = [document for document in self.unlabelled if document.text not in labelled]
 
     @property
     def seen(self) -> list[Sequence[Document]]:
@@ -105,6 +110,7 @@ class _Run:
             windows=windows,
             voting=recipe.voting,
             rules=recipe.rules if task == "tumor" else [],
+            hints=recipe.hints and task == "tumor",
             words=recipe.segmentation.joint,
         )
         self._frozen: TransformerEncoder | None = None
@@ -113,18 +119,15 @@ class _Run:
         path = self.recipe.segmentation.corpus
         if not (path and self.recipe.segmentation.joint):
             return []
-        documents = [
-            Document(d.text, words=d.words) for d in reading.Source([Path(path)], gold=True) if d.words
-        ]
+        documents = [Document(d.text, words=d.words) for d in reading.Source([Path(path)], gold=True) if d.words]
         if not documents:
-            raise HanmedError(
-                f"{path}: no word boundaries. Expected a character and B, M, E or S on each line."
-            )
+            raise HanmedError(f"{path}: no word boundaries. Expected a character and B, M, E or S on each line.")
         return documents
 
     def write(self, output: Path, notes: str) -> dict[str, Any]:
         work = open_checkpoint(output, fingerprint([self.recipe], self.data.seen))
-        extra = self._pseudo_labelled(work / "teacher") if self.data.unlabelled else []
+        wanted = self.recipe.augmentation.pseudo_labels
+        extra = self._pseudo_labelled(work / "teacher") if self.data.unlabelled and wanted else []
         plan = list(product(range(self.recipe.folds), self.recipe.lstm.sizes))
         results, members = [], []
         for number, (fold, size) in enumerate(plan):
@@ -136,9 +139,7 @@ class _Run:
         with staged(output) as draft:
             manifest = replace(self.manifest, members=members)
             self._assemble(draft, manifest, [work / str(number) for number in range(len(plan))])
-            scores: dict[str, Any] = {
-                "records": {"labelled": len(self.documents), "pseudo_labelled": len(extra)}
-            }
+            scores: dict[str, Any] = {"records": {"labelled": len(self.documents), "pseudo_labelled": len(extra)}}
             # Folds leave no record that the whole ensemble has not seen, unless --dev gives some.
             if validation := self.dev or (self._validation(0) if self.recipe.folds == 1 else []):
                 if self.recipe.tune:
@@ -173,8 +174,7 @@ class _Run:
         self._member(work, 0, self.recipe.lstm.sizes[0], [])
         members = [Member(folder="members/0", fold=0, f1=None)]
         self._assemble(work / "model", replace(self.manifest, members=members, voting=Voting()), [work])
-        labelled = {document.text for document in (*self.documents, *self.dev, *self.data.test)}
-        return list(load(work / "model").pipe(d for d in self.data.unlabelled if d.text not in labelled))
+        return list(load(work / "model", threads=torch.get_num_threads()).pipe(self.data.unlabelled))
 
     def _validation(self, fold: int) -> list[Document]:
         numbers = sorted(self.held[fold])
@@ -197,17 +197,13 @@ class _Run:
             seed = f"{self.recipe.seed} {work.name}"
             torch.manual_seed(Random(seed).getrandbits(63))
             network = Network(self._encoder(), self.recipe, labels=len(self.manifest.labels), lstm_size=size)
-            documents = [
-                d for number, d in enumerate(self.documents) if number not in self.held[fold]
-            ] + extra
+            documents = [d for number, d in enumerate(self.documents) if number not in self.held[fold]] + extra
             augmenter = Augmenter(documents, self.recipe.augmentation, self.vocabulary, self.manifest.task)
             validate = partial(self._f1, self._validation(fold))
             fitting = Fitting(network.to(self.device), self.recipe, seed=seed, checkpoint=work / "state.pt")
             curve = fitting.run(partial(self._epoch, augmenter), partial(validate, network), self.reporter)
             longest = self.manifest.windows.size
-            result = export(
-                network, work / "export", validate, characters=len(self.vocabulary), longest=longest
-            )
+            result = export(network, work / "export", validate, characters=len(self.vocabulary), longest=longest)
             if result["precision"] != "int8":
                 self.reporter.say(
                     f"Kept float32: int8 scored {result['int8_f1']} against {result['float32_f1']} on validation."

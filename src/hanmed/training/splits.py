@@ -66,4 +66,4 @@ def held_out(documents: Sequence[Document], *, folds: int, share: float) -> list
     for group in groups:
         if len(held[0]) + len(group) <= share * len(documents):
             held[0].update(group)
-    return [held[0] or set(min(groups, key=len))]
+    return [held[0] or set(sorted(groups, key=len)[0])]

@@ -1,5 +1,6 @@
 """Fits a model's calibration and thresholds on its validation records."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from hanmed.extraction.view import Vocabulary
 
 _PENALTIES = (0.0, 0.5, 1.0, 1.5)
 _ENOUGH_ITEMS = 100  # with fewer, a fit would mostly learn the noise
-_REVIEW = 0.7
+_REVIEWED_SHARE = 0.5
 
 
 def _platt(points: list[tuple[float, bool]], prior: list[float], strength: float) -> list[float]:
@@ -50,9 +51,7 @@ def _calibration(found: Sequence[Proposals], manifest: Manifest, measure: str) -
     return {label: _platt(own, shared, 20.0) for label, own in points.items()}
 
 
-def tuned(
-    manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer], gold: Sequence[Document]
-) -> Manifest:
+def tuned(manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer], gold: Sequence[Document]) -> Manifest:
     measure = scoring.measures_for(gold, manifest.task)[0]
     if sum(len(scoring.MEASURES[measure](document)) for document in gold) < _ENOUGH_ITEMS:
         return manifest
@@ -62,13 +61,22 @@ def tuned(
 
     trials = []
     for penalty in _PENALTIES:
-        trial = replace(manifest, thresholds=Thresholds(outside_penalty=penalty, review=_REVIEW))
+        trial = replace(manifest, thresholds=Thresholds(outside_penalty=penalty))
         found = list(Tagger(trial, vocabulary, scorers).propose(gold, threads=available_cores(), words=False))
         trial = replace(trial, calibration=_calibration(found, trial, measure))
         # A calibrated score raises F1 exactly when it exceeds half of F1, so no search is needed.
         least = round(f1(found, trial) / 200, 3)
-        trial = replace(
-            trial, thresholds=replace(trial.thresholds, labels=dict.fromkeys(trial.labels, least))
-        )
-        trials.append((f1(found, trial), trial))
-    return max(trials, key=lambda pair: pair[0])[1]
+        trial = replace(trial, thresholds=replace(trial.thresholds, labels=dict.fromkeys(trial.labels, least)))
+        trials.append((f1(found, trial), trial, found))
+    _, best, found = max(trials, key=lambda trial: trial[0])
+    return _with_review_threshold(best, found)
+
+
+def _with_review_threshold(manifest: Manifest, found: Sequence[Proposals]) -> Manifest:
+    """As strict as flags at most half the records: a flag on nearly all of them would guide nobody."""
+    trials = [replace(manifest, thresholds=replace(manifest.thresholds, review=n / 100)) for n in range(30, 81)]
+
+    def flagged(trial: Manifest) -> float:
+        return sum(decide(proposals, trial).needs_review for proposals in found) / len(found)
+
+    return trials[max(bisect_right(trials, _REVIEWED_SHARE, key=flagged) - 1, 0)]

@@ -8,6 +8,7 @@ from pathlib import Path
 _SENTENCE_ENDS = "。;!"
 _CLAUSE_ENDS = _SENTENCE_ENDS + ",?"
 _REACH = 200  # no cue governs further, even in text without punctuation
+_LONGEST_ITEM = 12  # between a denial and what it denies
 
 
 @cache
@@ -38,18 +39,22 @@ def sentence(text: str, start: int, end: int) -> tuple[str, str]:
     return _around(text, start, end, _SENTENCE_ENDS)
 
 
-def is_denied(text: str, at: int) -> bool:
-    """Whether the cue word at this offset stands under a denial, or is ruled out.
+def is_denied(text: str, start: int, end: int) -> bool:
+    """Whether the cue word at these offsets is denied, ruled out, or a relative's.
 
     A denial is spent on the first finding that it meets, which keeps it from running on through
     an impression without punctuation.
     """
-    before = clause(text, at, at)[0].rpartition(" ")[2]
-    *earlier, governed = pattern("denial", "ruled_out").split(before)
+    before, after = clause(text, start, end)
+    if pattern("family").search(before) or pattern("dismissed").match(after):
+        return True
+    *earlier, governed = pattern("denial", "ruled_out").split(before.rpartition(" ")[2])
     if not earlier or pattern("turn").search(governed):
         return False
     last_item = re.split("[、及或和]", governed)[-1]
-    return (
-        not re.search("(异常|转移|积液|扩张|肿大|变化|强化|征象)(?!性|的|淋巴结|信号|密度).", last_item)
-        and len(last_item) <= 12
-    )
+    return len(last_item) <= _LONGEST_ITEM and not pattern("finding").search(last_item)
+
+
+def affirms(text: str, *roles: str) -> bool:
+    """Whether any cue of these roles stands in the text undenied."""
+    return any(not is_denied(text, *cue.span()) for cue in pattern(*roles).finditer(text))

@@ -16,7 +16,5 @@ def focus(text: str) -> list[tuple[int, int]]:
     return [
         match.span()
         for match in _SENTENCE.finditer(text)
-        if always(sentence := match[0])
-        or _MEASURED.search(sentence)
-        or if_affirmed(_DENIED.sub("", sentence))
+        if always(sentence := match[0]) or _MEASURED.search(sentence) or if_affirmed(_DENIED.sub("", sentence))
     ]

@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import permutations
 from typing import Any
 
 from hanmed.document import Entity
 from hanmed.extraction.decoding import Span
 from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
 from hanmed.tumor import cues, sizes
-from hanmed.tumor.anatomy import is_vaguer, organ_of, organs_in
+from hanmed.tumor.anatomy import mentions, organ_of
+from hanmed.tumor.primary import most_exact
 
 Rule = Callable[[list[Span], str], list[Span]]
-
-_LIKELY = 0.4
-_MOST_PRIMARIES = 50  # bounds the pairs compared, however long the text
 
 
 def value_of(span: Span, text: str) -> tuple[str, str]:
@@ -32,10 +29,8 @@ def _in_sentence(role: str) -> Callable[[Span, str], object]:
 
 def _primary_cue(spans: list[Span], text: str) -> list[Span]:
     """The site, or its organ, stands before 癌, CA or 术后 somewhere in the record."""
-    leads = {
-        text[max(cue.start() - 12, 0) : cue.start()] for cue in cues.pattern("paper_primary").finditer(text)
-    }
-    organs = {organ for lead in leads for organ in organs_in(re.split("[,。;]", lead)[-1])}
+    leads = {text[max(cue.start() - 12, 0) : cue.start()] for cue in cues.pattern("paper_primary").finditer(text)}
+    organs = {mention.organ for lead in leads for mention in mentions(re.split("[,。;]", lead)[-1])}
 
     def supported(span: Span, text: str) -> bool:
         site = text[span.start : span.end]
@@ -48,37 +43,17 @@ def _denied(spans: list[Span], text: str) -> list[Span]:
     """Drop a site whose own tumour word is denied or ruled out, or is a relative's."""
 
     def affirmed(span: Span) -> bool:
-        before, after = cues.clause(text, span.start, span.end)
-        if cues.pattern("family").search(before):
-            return False
         role = "metastasis" if span.label == METASTATIC_SITE else "malignant"
-        cue = cues.pattern(role).search(after) if span.label != PRIMARY_SIZE else None
-        return not (cue and cues.is_denied(text, span.end + cue.start()))
+        rest = cues.clause(text, span.start, span.end)[1]
+        cue = cues.pattern(role).search(text, span.end, span.end + len(rest))
+        return span.label == PRIMARY_SIZE or not (cue and cues.is_denied(text, *cue.span()))
 
     return list(filter(affirmed, spans))
 
 
 def _needs_tumour(spans: list[Span], text: str) -> list[Span]:
-    """A record with no word for a tumour has none."""
-    return spans if spans and cues.pattern("malignant", "tumour", "metastasis").search(text) else []
-
-
-def _most_exact(spans: list[Span], text: str) -> list[Span]:
-    """One wording for each primary site: the findings' 胃窦 if it is likely, else the diagnosis's 胃.
-
-    The tagger learns to mark both, so that doubt about the finer site never loses the tumour.
-    """
-    scores: dict[str, float] = {}
-    for span in sorted(spans, key=lambda span: span.score):
-        if span.label == PRIMARY_SITE:
-            scores[text[span.start : span.end]] = span.score
-    likeliest = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_PRIMARIES]
-    losers = {
-        vague if scores[exact] >= min(scores[vague], _LIKELY) else exact
-        for vague, exact in permutations(likeliest, 2)
-        if is_vaguer(vague, exact)
-    }
-    return _keeping(PRIMARY_SITE, lambda span, text: text[span.start : span.end] not in losers)(spans, text)
+    """A record that affirms no word for a tumour has none."""
+    return spans if spans and cues.affirms(text, "malignant", "tumour", "metastasis") else []
 
 
 def _size_needs_site(spans: list[Span], text: str) -> list[Span]:
@@ -90,7 +65,7 @@ def _size_needs_site(spans: list[Span], text: str) -> list[Span]:
 _FILTERS: dict[str, Rule] = {
     "denied": _denied,
     "needs_tumour": _needs_tumour,
-    "most_exact": _most_exact,
+    "most_exact": most_exact,
     # Zhang et al., section 2.4:
     "primary_cue": _primary_cue,
     "size_cue": _keeping(PRIMARY_SIZE, _in_sentence("paper_size")),
@@ -118,9 +93,9 @@ def settle(spans: list[Span], text: str, rules: Sequence[str]) -> list[Span]:
     joined: list[Span] = []
     for span in _apply(_CHOICES, rules, spans, text):
         last = joined[-1] if joined else None
-        if last and last.label == span.label == METASTATIC_SITE and span.start == last.end + 1:
-            if re.fullmatch(r"\d、\d", text[last.end - 1 : span.start + 1]):
-                span = Span(last.start, span.end, span.label, min(joined.pop().score, span.score))
+        both_spread = last and last.label == span.label == METASTATIC_SITE
+        if last and both_spread and re.fullmatch(r"\d、\d", text[last.end - 1 : span.start + 1]):
+            span = Span(last.start, span.end, span.label, min(joined.pop().score, span.score))
         joined.append(span)
     return joined
 
@@ -136,11 +111,8 @@ def combine(*, by_all: list[Span], by_best: list[Span]) -> list[Span]:
 def looks_incomplete(spans: list[Span], text: str) -> bool:
     """Whether the report affirms a cancer or a metastasis for which nothing was found."""
     found = {span.label for span in spans}
-    return any(
-        label not in found
-        and any(not cues.is_denied(text, cue.start()) for cue in cues.pattern(role).finditer(text))
-        for label, role in ((PRIMARY_SITE, "malignant"), (METASTATIC_SITE, "metastasis"))
-    )
+    roles = {PRIMARY_SITE: "malignant", METASTATIC_SITE: "metastasis"}
+    return any(label not in found and cues.affirms(text, role) for label, role in roles.items())
 
 
 def attributes(entity: Entity) -> dict[str, Any]:

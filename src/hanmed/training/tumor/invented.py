@@ -23,9 +23,7 @@ def _phrases() -> dict[str, list[str]]:
 
 
 def characters() -> str:
-    words = chain.from_iterable(
-        [organ.name, *organ.names, *organ.parts, *organ.kinds] for organ in organs().values()
-    )
+    words = chain.from_iterable([organ.name, *organ.names, *organ.parts, *organ.kinds] for organ in organs().values())
     return "".join([*chain.from_iterable(_phrases().values()), *words, CHARACTERS])
 
 
@@ -38,11 +36,7 @@ def expand(name: str, random: Random, slots: Mapping[str, Phrase] | None = None)
     if name == "other":
         return [Segment(random_site(random_organ(random), random)[0])]
     parts = re.split(r"\{(\w+)\}", random.choice(_phrases()[name]))
-    return [
-        s
-        for at, part in enumerate(parts)
-        for s in (expand(part, random, slots) if at % 2 else [Segment(part)])
-    ]
+    return [s for at, part in enumerate(parts) for s in (expand(part, random, slots) if at % 2 else [Segment(part)])]
 
 
 def words(name: str, random: Random) -> str:
@@ -128,7 +122,7 @@ def report(random: Random, background: Sequence[Phrase] = ()) -> list[Segment]:
         impression.insert(
             random.randint(min(name != "no_cancer", len(impression)), len(impression)), expand(name, random)
         )
-    for _ in range(random.randint(0, 5)):
+    for _ in range(random.choice([0, 0, 1, 2, 3, 5])):
         name = random.choice(["normal", "normal", "benign_finding", "node_finding"])
         findings.insert(random.randint(0, len(findings)), expand(name, random))
     for sentence in random.choices(background, k=random.choice([0, 2, 5, 8])) if background else []:

@@ -22,15 +22,17 @@ def _evidence(label: str, place: Place, text: str, size_starts: list[int]) -> in
     longer = sided or cues.pattern("continuation").match(rest)
     if label == METASTATIC_SITE:
         cue = cues.pattern("metastasis").search(after)
-        if cue and not cues.is_denied(text, end + cue.start()) and not cues.pattern("malignant").match(rest):
+        if (
+            cue
+            and not cues.is_denied(text, end + cue.start(), end + cue.end())
+            and not cues.pattern("malignant").match(rest)
+        ):
             return 2 if longer else _CERTAIN
         if cues.pattern("metastasis").search(before) and not longer:
             return 3
     elif longer:
         return int(bool(cues.pattern("malignant", "mass").search(rest)))
-    elif cues.pattern("malignant").search(rest[:10]) or any(
-        0 <= at - end < min(len(after), 50) for at in size_starts
-    ):
+    elif cues.pattern("malignant").search(rest[:10]) or any(0 <= at - end < min(len(after), 50) for at in size_starts):
         return _CERTAIN
     if longer or cues.pattern("denial").search(lead + rest[:6]):
         return 0
@@ -58,7 +60,7 @@ def vaguer_mentions(text: str, sites: list[str], taken: list[bool]) -> Iterator[
     """Where a diagnosis names a gold primary site more vaguely: 胃 in 胃癌, when the gold is 胃窦."""
     for cue in cues.pattern("malignant").finditer(text):
         first = cue.start() - len(cues.clause(text, *cue.span())[0][-12:])
-        if cues.is_denied(text, cue.start()):
+        if cues.is_denied(text, *cue.span()):
             continue
         for match in site_pattern().finditer(text, first, cue.start()):
             already_named = any(taken[max(match.start() - 6, first) : cue.start()])

@@ -15,9 +15,7 @@ def random_size(random: Random) -> str:
     unit = random.choice(_UNITS)
     in_millimetres = unit.strip() in ("mm", "毫米", "㎜")
     decimals = random.choice([0, 0, 1] if in_millimetres else [1, 1, 1, 2, 0])
-    numbers = [
-        random.uniform(0.6, 9) * (10 if in_millimetres else 1) for _ in range(random.choice([1, 2, 2, 3]))
-    ]
+    numbers = [random.uniform(0.6, 9) * (10 if in_millimetres else 1) for _ in range(random.choice([1, 2, 2, 3]))]
     joint = unit * (random.random() < 0.5) + random.choice(_TIMES)
     return joint.join(f"{number:.{decimals}f}" for number in numbers) + unit
 

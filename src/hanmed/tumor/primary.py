@@ -1,0 +1,57 @@
+"""Chooses among the wordings of a primary site.
+
+A report names its tumour twice: vaguely in the diagnosis (胃癌) and exactly in the findings (胃窦见肿块).
+The tagger learns to mark both, so that doubt about the exact site never loses the tumour.
+"""
+
+from itertools import permutations
+
+from hanmed.extraction.decoding import Span
+from hanmed.labels import PRIMARY_SITE
+from hanmed.tumor import cues
+from hanmed.tumor.anatomy import is_vaguer, is_whole_organ, on_opposite_sides, organ_of
+
+_LIKELY = 0.4
+_MOST_SITES = 50  # bounds the pairs compared, however long the text
+
+
+def _is_diagnosed(span: Span, text: str) -> bool:
+    after = cues.sentence(text, span.start, span.end)[1][:30]
+    cue = cues.pattern("malignant").search(after)
+    return bool(cue and not cues.is_denied(text, span.end + cue.start(), span.end + cue.end()))
+
+
+def _could_describe(finding: str, diagnosis: str) -> bool:
+    if organ_of(diagnosis) is None or on_opposite_sides(finding, diagnosis):
+        return False
+    if organ_of(finding) is None:
+        return finding.endswith(("叶", "段"))  # 左外叶 leaves its organ unsaid
+    return organ_of(finding) == organ_of(diagnosis)
+
+
+def most_exact(spans: list[Span], text: str) -> list[Span]:
+    mentions = [(text[span.start : span.end], span) for span in spans if span.label == PRIMARY_SITE]
+    scores = {site: span.score for site, span in sorted(mentions, key=lambda mention: mention[1].score)}
+    if len(scores) < 2:
+        return spans
+    sites = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_SITES]
+    named = {site for site, span in mentions if span.score >= _LIKELY and _is_diagnosed(span, text)}
+    diagnosed = [site for site in sites if site in named]
+
+    def is_unsupported(finding: str) -> bool:
+        """A mass in an organ that no diagnosis names, or one that a diagnosis already places exactly."""
+        about = [site for site in diagnosed if _could_describe(finding, site)]
+        return not about or not all(map(is_whole_organ, about))
+
+    losers = {site for site in sites if diagnosed and site not in named and is_unsupported(site)}
+    floors: dict[str, float] = {}
+    for vague, exact in permutations([site for site in sites if site not in losers], 2):
+        if is_vaguer(vague, exact):
+            exact_wins = scores[exact] >= min(scores[vague], _LIKELY)
+            losers.add(vague if exact_wins else exact)
+            if exact_wins:  # the diagnosis is evidence for it too
+                floors[exact] = max(floors.get(exact, 0.0), (scores[exact] + scores[vague]) / 2)
+    chosen = [
+        span._replace(score=max(span.score, floors.get(site, 0.0))) for site, span in mentions if site not in losers
+    ]
+    return sorted(chosen + [span for span in spans if span.label != PRIMARY_SITE])
