@@ -1,0 +1,112 @@
+"""The bundled models through the Python interface."""
+
+import re
+from itertools import count, islice, pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hanmed
+from hanmed import Document, HanmedError
+from hanmed.extraction.tagger import MAX_RECORD_CHARACTERS
+
+REPORT = "左肺下叶见肿块，大小约3.6cm×2.9cm。左肺下叶癌，肝转移。"
+FIELDS = {"PRIMARY_SITE": ["左肺下叶"], "PRIMARY_SIZE": ["3.6cm×2.9cm"], "METASTATIC_SITE": ["肝"]}
+INSERT = "活血化瘀，调经止痛。用于月经不调、痛经。孕妇禁用。"
+AWKWARD = [
+    " ",
+    "\r\n",
+    "\t",
+    "\u200b",
+    "\ufeff",
+    "\x04",
+    "\x00",
+    "💊",
+    "👩‍⚕️",
+    "한",
+    "İ",
+    "㎝",
+    "ﬁ",
+    "e\u0301",
+    "\ud800",
+]
+
+
+@given(st.lists(st.sampled_from([*AWKWARD, REPORT, INSERT]) | st.text(max_size=5), max_size=12).map("".join))
+def test_offsets_are_exact_for_any_text(tumor, tcm, text):
+    for model in (tumor, tcm):
+        document = model(text)
+        assert document.text == text
+        assert all(text[e.start : e.end] == e.text != "" and 0 <= e.score <= 1 for e in document.entities)
+        assert all(a.end <= b.start for a, b in pairwise(document.entities))
+
+
+@pytest.mark.parametrize("awkward", AWKWARD, ids=ascii)
+def test_an_awkward_character_shifts_nothing_after_it(tumor, awkward):
+    assert tumor(f"{awkward}复查。{REPORT}").fields == FIELDS
+
+
+def test_width_case_script_and_line_ends_do_not_change_a_score(tumor):
+    plain = "左肺下叶见肿块,大小约3.6cm×2.9cm。\n左肺下叶癌,肝转移。"
+    other = " 左肺下葉見腫塊，大小約３．６ＣＭ×２．９ＣＭ。\r\n\r\n左肺下\u200b葉癌，肝轉移。\r\n"
+    assert [(e.label, e.score, e.attributes) for e in tumor(other).entities] == [
+        (e.label, e.score, e.attributes) for e in tumor(plain).entities
+    ]
+
+
+def test_entities_at_the_first_and_last_character(tcm):
+    first, *_, last = tcm("活血化瘀，用于月经不调").entities
+    assert (first.start, first.text, last.text, last.end) == (0, "活血化瘀", "月经不调", 11)
+
+
+@pytest.mark.parametrize("text", ["", " \n", "\u200b", "。"])
+def test_an_empty_text_has_no_entities(tumor, tcm, text):
+    assert tumor(text) == tcm(text) == Document(text)
+
+
+@pytest.mark.parametrize("filler", ["心影不大，气管居中。", "胆囊结石，直径约5mm。", "气管居中"])
+def test_the_same_finding_at_character_20_and_20000(tumor, filler):
+    for length in (20, 20_000):
+        assert tumor(filler * (length // len(filler)) + "。" + REPORT).fields == FIELDS
+
+
+@pytest.mark.parametrize("filler", ["心影不大，气管居中。", "胆囊结石，直径约5mm。"])
+def test_findings_and_impression_count_together_however_far_apart(tumor, filler):
+    findings, impression = REPORT.split("。", 1)
+    assert tumor(findings + "。" + filler * 400 + impression).fields == FIELDS
+
+
+def test_no_entity_is_cut_or_doubled_at_a_window_edge(tcm):
+    size = tcm.manifest.windows.size
+    for length in range(size - 170, size + 10, 7):
+        text = ("口服，一日三次，" * size)[:length] + "，用于月经不调，" + "口服，一日三次，" * 60
+        assert [(e.start, e.text) for e in tcm(text).entities if "经" in e.text] == [(length + 3, "月经不调")]
+    text = INSERT * 300
+    found = [e.start for e in tcm(text).entities if e.text == "活血化瘀"]
+    assert found == [match.start() for match in re.finditer("活血化瘀", text)]
+
+
+def test_a_result_depends_on_neither_its_neighbours_nor_the_threads(tcm):
+    texts = [INSERT[n % 9 :] * (n % 7) ** 2 for n in range(150)] + [INSERT * 1000]
+    alone = [tcm(text) for text in texts]
+    for threads in (1, 3):
+        assert list(hanmed.load("tcm", threads=threads).pipe(texts)) == alone
+
+
+def test_pipe_is_lazy_and_keeps_ids_and_meta(tumor):
+    numbers = count()
+    documents = hanmed.load("tumor", threads=2).pipe(Document(REPORT, id=str(n), meta={"n": n}) for n in numbers)
+    assert [(d.id, d.meta, d.fields) for d in islice(documents, 2)] == [(str(n), {"n": n}, FIELDS) for n in (0, 1)]
+    assert next(numbers) < 5000
+
+
+def test_wrong_arguments(tumor):
+    with pytest.raises(TypeError, match="call the model"):
+        tumor.pipe(REPORT)
+    with pytest.raises(TypeError, match="not float"):
+        list(tumor.pipe([float("nan")]))
+    with pytest.raises(HanmedError, match="no segmentation head"):
+        tumor(REPORT, words=True)
+    with pytest.raises(HanmedError, match="the limit is 10,000,000"):
+        tumor("癌" * (MAX_RECORD_CHARACTERS + 1))

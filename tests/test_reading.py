@@ -1,0 +1,138 @@
+"""Text, JSON and labelled files, as people and other tools save them."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hanmed import Document, Entity, HanmedError
+from hanmed.document import fields_of
+from hanmed.formats import reading, records
+
+REPORT = "右肺上叶癌，\r\n纵隔淋巴结转移。"
+
+
+def read(path, content=None, **options):
+    if content is not None:
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return list(reading.Source([path], **options))
+
+
+def spans(document):
+    return [(entity.start, entity.text, entity.label) for entity in document.entities]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gb18030", "utf-16"])
+def test_any_usual_encoding_gives_the_same_text(tmp_path, encoding):
+    line = json.dumps({"text": REPORT}, ensure_ascii=False) + "\r\n"
+    assert read(tmp_path / "报告.TXT", REPORT.encode(encoding))[0].text == REPORT
+    assert [d.text for d in read(tmp_path / "a.jsonl", (line + "\r\n" + line).encode(encoding))] == [REPORT] * 2
+
+
+def test_a_folder_is_read_in_natural_order_without_hidden_or_lock_files(tmp_path):
+    (tmp_path / "ward").mkdir()
+    for name in ("10.txt", "2.txt", "ward/2.txt", "._2.txt", "~$open.xlsx", "scan.png"):
+        (tmp_path / name).write_text(REPORT, "utf-8")
+    assert [document.id for document in read(tmp_path)] == ["2", "10", "ward/2"]
+
+
+def test_records_in_a_format_we_cannot_read_are_not_passed_over(tmp_path):
+    for name in ("a.txt", "b.docx"):
+        (tmp_path / name).write_text(REPORT, "utf-8")
+    with pytest.raises(HanmedError, match=r"b\.docx: cannot read"):
+        read(tmp_path)
+
+
+def test_other_json_keys_travel_in_meta(tmp_path):
+    [document] = read(tmp_path / "a.json", '[{"id": 7, "报告": "肺癌", "住院号": "001"}]', text_columns=["报告"])
+    assert document == Document("肺癌", id="7", meta={"住院号": "001"})
+
+
+@given(st.text(st.characters(), min_size=1), st.dictionaries(st.text(), st.text() | st.integers()), st.data())
+def test_json_lines_read_back_as_gold(tmp_path_factory, text, meta, data):
+    start = data.draw(st.integers(0, len(text) - 1))
+    entities = [Entity(start, len(text), "X", text[start:])]
+    document = Document(text, id="1", meta=meta, entities=entities, fields=fields_of(entities))
+    path = tmp_path_factory.getbasetemp() / "round-trip.jsonl"
+    with path.open("wb") as stream:
+        records.write([document], stream)
+    assert len(path.read_text("utf-8").splitlines()) == 1
+    assert read(path, gold=True) == [document]
+
+
+def test_public_json_forms(tmp_path):
+    tianchi = {
+        "text": "含当归",
+        "annotations": [{"label": "药物成分", "start_offset": 1, "end_offset": 3, "entity": "当归"}],
+    }
+    yidu = {"originalText": "患胃癌", "entities": [{"label_type": "疾病和诊断", "start_pos": 1, "end_pos": 3}]}
+    assert spans(read(tmp_path / "a.json", json.dumps([tianchi]), gold=True)[0]) == [(1, "当归", "药物成分")]
+    assert spans(read(tmp_path / "b.txt", "\ufeff" + json.dumps(yidu), gold=True)[0]) == [(1, "胃癌", "疾病和诊断")]
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [("甲\r\n乙\r\n当归", 6), ("甲\r\n乙\r\n当归", 4), ("💊💊当归", 2), ("💊💊当归", 4), ("\ufeff含当归。", 2)],
+    ids=["CRLF counted", "CRLF translated", "code points", "UTF-16 units", "mark counted"],
+)
+def test_brat_offsets_however_they_were_counted(tmp_path, text, start):
+    (tmp_path / "a.ann").write_text(f"T1\tHERB {start} {start + 2}\t当归\r\n#1\tAnnotatorNotes T1\tok\n", "utf-8")
+    [document] = read(tmp_path / "a.txt", text, gold=True)
+    assert spans(document) == [(document.text.index("当归"), "当归", "HERB")]
+
+
+def test_brat_fragments_become_entities(tmp_path):
+    (tmp_path / "a.ann").write_text("T1\tSITE 0 1;3 5\t左 肺门\n", "utf-8")
+    assert spans(read(tmp_path / "a.txt", "左、右肺门", gold=True)[0]) == [(0, "左", "SITE"), (3, "肺门", "SITE")]
+
+
+@pytest.mark.parametrize(
+    "tags", ["B-X I-X I-X O B-Y B-Y", "B-X I-X E-X O S-Y S-Y", "B-X M-X E-X O S-Y S-Y", "I-X I-X I-X O I-Y B-Y"]
+)
+@pytest.mark.parametrize("separator", [" ", "\t"])
+def test_tag_schemes(tmp_path, tags, separator):
+    record = "\r\n".join(c + separator + tag for c, tag in zip("益母草 艾姜", tags.split(), strict=True))
+    first, second = read(tmp_path / "a.txt", f"{record}\r\n\r\n\r\n{record}", gold=True)
+    assert first.text == second.text == "益母草 艾姜"
+    assert spans(first) == spans(second) == [(0, "益母草", "X"), (4, "艾", "Y"), (5, "姜", "Y")]
+
+
+def test_tags_without_labels_are_words(tmp_path):
+    [document] = read(tmp_path / "a.txt", "头\tB\n痛\tE\n了\tS\n", gold=True)
+    assert (document.words, document.entities) == ([(0, 2), (2, 3)], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", "", "empty"),
+        ("a.txt", "\ufeff \n", "empty"),
+        ("a.txt", b"\x00\x01\xff\xfe\x80" * 9, "damaged"),
+        ("a.txt", "机密", "no labels"),
+        ("a.json", "[]", "no records"),
+        ("a.jsonl", '{"text": "", "entities": []}\n{"text": "机密', "line 2: not valid JSON"),
+        ("a.jsonl", "[" * 100_000, "nested too deeply"),
+        ("a.jsonl", '["机密"]', "expected an object"),
+        ("a.jsonl", '{"报告": "机密"}', "no text among the keys 报告"),
+        ("a.jsonl", '{"text": 5}', "must be a string"),
+        ("a.jsonl", '{"text": "机密"}', "no labels"),
+        ("a.jsonl", '{"text": "机密", "fields": {"X": "机密"}}', "list of strings"),
+        ("a.jsonl", '{"text": "机密", "entities": [{"start": "0", "end": 1, "label": "X"}]}', "whole start"),
+        ("a.jsonl", '{"text": "机密", "entities": [{"start": 0, "end": 9, "label": "X"}]}', "does not match"),
+        ("a.bio", "机 B-X\n机密\n", "line 2: expected a character and its tag"),
+        ("a.xlsx", b"PK\x03\x04 cut short", "damaged"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_files_name_the_cause_and_not_the_record(tmp_path, name, content, cause):
+    with pytest.raises(HanmedError, match=cause) as caught:
+        read(tmp_path / name, content, gold=True)
+    assert name in str(caught.value) and "机密" not in str(caught.value)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "a.jsonl").open("wb") as stream:
+        stream.truncate(reading.MAX_FILE_BYTES + 1)
+    with pytest.raises(HanmedError, match="over 1 GiB"):
+        reading.Source([tmp_path / "a.jsonl"])
