@@ -64,7 +64,7 @@ def test_a_damaged_file_is_named(folder, name, damage):
         ({"members": []}, "damaged"),
         ({"labels": ["ONE"]}, "damaged"),
         ({"rules": ["denyed"]}, "damaged"),
-        ({"thresholds": {"review": "high"}}, "damaged"),
+        ({"thresholds": {"review_margin": "high"}}, "damaged"),
         ({"voting": {"strategy": "loudest"}}, "damaged"),
         ({"calibration": {"PRIMARY_SITE": [1]}}, "damaged"),
         ({"windows": {"size": 8, "overlap": 8}}, "damaged"),

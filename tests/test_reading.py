@@ -37,6 +37,12 @@ def test_a_folder_is_read_in_natural_order_without_hidden_or_lock_files(tmp_path
     assert [document.id for document in read(tmp_path)] == ["2", "10", "ward/2"]
 
 
+def test_numbered_records_say_which_of_several_files_they_are_from(tmp_path):
+    for name in ("a.jsonl", "b.jsonl"):
+        (tmp_path / name).write_text('{"text": "", "age": NaN}\n{"id": "x", "text": ""}', "utf-8")
+    assert [(d.id, d.meta) for d in read(tmp_path)][::2] == [("a:1", {"age": None}), ("b:1", {"age": None})]
+
+
 def test_records_in_a_format_we_cannot_read_are_not_passed_over(tmp_path):
     for name in ("a.txt", "b.docx"):
         (tmp_path / name).write_text(REPORT, "utf-8")

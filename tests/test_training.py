@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from conftest import inserts, marked, reports, write_jsonl
+from safetensors.torch import load_file
 
 import hanmed
 from hanmed import Document, HanmedError
@@ -198,6 +199,16 @@ def test_padding_does_not_reach_a_shorter_window(network):
     [alone], [_, padded] = (network.emissions(batch, ["entities", "words"]) for batch in ([short], [long, short]))
     np.testing.assert_allclose(padded[0], alone[0], atol=1e-5)
     np.testing.assert_allclose(padded[1], alone[1], atol=1e-5)
+
+
+def test_the_stored_weights_restore_the_network(network, tmp_path):
+    window = [np.array([2, 3, 4, 5])]
+    [[before]] = network.emissions(window, ["entities"])
+    export.export(network, tmp_path, lambda _: 80.0, characters=8, longest=60)
+    for weight in network.parameters():
+        torch.nn.init.zeros_(weight)
+    network.load_state_dict(load_file(tmp_path / "weights.safetensors"))
+    np.testing.assert_allclose(network.emissions(window, ["entities"])[0][0], before, atol=5e-3)
 
 
 def test_export_refuses_int8_that_lost_accuracy(network, tmp_path):

@@ -46,10 +46,10 @@ def calibrate(span: Span, manifest: Manifest) -> Span:
 def decide(proposals: Proposals, manifest: Manifest, *, words: bool = False) -> Document:
     source, view, thresholds = proposals.document, proposals.view, manifest.thresholds
     scored = [calibrate(span, manifest) for span in candidates(proposals, manifest)]
-    spans = [span for span in scored if span.score >= thresholds.labels.get(span.label, 0.0)]
+    margins = [span.score - thresholds.labels.get(span.label, 0.0) for span in scored]
+    spans = [span for span, margin in zip(scored, margins, strict=True) if margin >= 0]
     # An entity that was nearly accepted is as much a reason to look as one that nearly was not.
-    doubtful = any(1 - thresholds.review <= span.score < thresholds.review for span in scored)
-    doubtful = doubtful or any(span.score < thresholds.review for span in spans)
+    doubtful = any(abs(margin) < thresholds.review_margin for margin in margins)
     if manifest.task == "tumor":
         spans = record.settle(spans, view.text, manifest.rules)
         doubtful = doubtful or record.looks_incomplete(spans, view.text)

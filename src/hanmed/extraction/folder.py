@@ -56,7 +56,7 @@ class Voting:
 class Thresholds:
     outside_penalty: float = 0.0
     labels: dict[str, float] = field(default_factory=dict)
-    review: float = 0.5
+    review_margin: float = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +81,7 @@ class Manifest:
     words: bool = False
 
     def __post_init__(self) -> None:
-        numbers = [*self.thresholds.labels.values(), self.thresholds.review, self.thresholds.outside_penalty]
+        numbers = [*self.thresholds.labels.values(), self.thresholds.review_margin, self.thresholds.outside_penalty]
         numbers += [self.voting.majority, *(n for slope, at in self.calibration.values() for n in (slope, at))]
         if not (
             all(isinstance(number, int | float) for number in numbers)

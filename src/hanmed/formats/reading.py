@@ -76,19 +76,22 @@ class Source:
     def _open(self, path: Path, name: str) -> tuple[Iterable[Document], int]:
         """A file's documents, and about how many they are."""
         suffix, gold, columns = path.suffix.lower(), self._gold, self._text_columns
+        prefix = f"{name}:" if len(self._files) > 1 else ""  # a row number alone would not say which file
         if suffix in _WORKBOOKS:
             book = excel.read(path)
             rows = sum(len(sheet.rows[1:]) for sheet in book)
-            return table.documents(book, str(path), text_columns=columns, gold=gold), rows
+            return table.documents(book, str(path), id_prefix=prefix, text_columns=columns, gold=gold), rows
         if gold and suffix == ".txt" and (annotations := brat.annotations_of(path)):
             return [brat.read(path, annotations)], 1
         content = read_text(path)
         if not content.strip():
             raise HanmedError(f"{path}: the file is empty.")
         if suffix in (".txt", *_JSON) and records.is_lines(content, suffix):
-            return records.parse_lines(content, path, text_keys=columns, gold=gold), content.count("\n") or 1
+            return records.parse_lines(content, path, id_prefix=prefix, text_keys=columns, gold=gold), content.count(
+                "\n"
+            ) or 1
         if suffix in _JSON:
-            documents = list(records.parse(content, path, text_keys=columns, gold=gold))
+            documents = list(records.parse(content, path, id_prefix=prefix, text_keys=columns, gold=gold))
         elif suffix in _TAG_COLUMNS or (gold and bio.looks_like(content)):
             documents = list(bio.parse(content, path))
         elif gold:

@@ -36,7 +36,7 @@ def is_lines(content: str, suffix: str) -> bool:
 
 def _load(source: str, path: Path, line: int) -> Any:
     try:
-        return json.loads(source)
+        return json.loads(source, parse_constant=lambda _: None)  # NaN could not be written back as JSON
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
         raise HanmedError(f"{place}: not valid JSON ({error.msg}: column {error.colno}).") from None
@@ -44,20 +44,22 @@ def _load(source: str, path: Path, line: int) -> Any:
         raise HanmedError(f"{path}, line {line}: JSON nested too deeply, or a number too long.") from None
 
 
-def parse_lines(content: str, path: Path, *, text_keys: list[str], gold: bool) -> Iterator[Document]:
+def parse_lines(content: str, path: Path, *, id_prefix: str, text_keys: list[str], gold: bool) -> Iterator[Document]:
     for number, match in enumerate(re.finditer(r"[^\r\n]*(?:\r\n?|\n|$)", content), 1):
         if line := match[0].strip().removeprefix("\ufeff"):  # joined files bring their marks along
-            yield _document(_load(line, path, number), number, f"{path}, line {number}", text_keys, gold)
+            yield _document(
+                _load(line, path, number), f"{id_prefix}{number}", f"{path}, line {number}", text_keys, gold
+            )
 
 
-def parse(content: str, path: Path, *, text_keys: list[str], gold: bool) -> Iterator[Document]:
+def parse(content: str, path: Path, *, id_prefix: str, text_keys: list[str], gold: bool) -> Iterator[Document]:
     """A list of records, or one."""
     loaded = _load(content, path, 1)
     for number, record in enumerate(loaded if isinstance(loaded, list) else [loaded], 1):
-        yield _document(record, number, f"{path}, record {number}", text_keys, gold)
+        yield _document(record, f"{id_prefix}{number}", f"{path}, record {number}", text_keys, gold)
 
 
-def _document(record: Any, number: int, place: str, text_keys: list[str], gold: bool) -> Document:
+def _document(record: Any, default_id: str, place: str, text_keys: list[str], gold: bool) -> Document:
     if not isinstance(record, dict):
         raise HanmedError(f'{place}: expected an object such as {{"text": "..."}}.')
     keys = text_keys or [key for key in _TEXT_KEYS if key in record][:1]
@@ -67,7 +69,7 @@ def _document(record: Any, number: int, place: str, text_keys: list[str], gold: 
     if not all(part is None or isinstance(part, str) for part in parts):
         raise HanmedError(f"{place}: {' and '.join(keys)} must be a string.")
     id = record.pop("id", None)
-    document = Document("\n".join(filter(None, parts)), id=str(number if id is None else id))
+    document = Document("\n".join(filter(None, parts)), id=default_id if id is None else str(id))
     if gold:
         _read_labels(record, document, place)
     meta = record.pop("meta") if isinstance(record.get("meta"), dict) else {}

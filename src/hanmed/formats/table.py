@@ -21,7 +21,9 @@ def _values(cell: object) -> list[str]:
     return [value.strip() for value in re.split("[,，]", str(cell)) if value.strip()]
 
 
-def documents(book: list[Sheet], place: str, *, text_columns: list[str], gold: bool) -> Iterator[Document]:
+def documents(
+    book: list[Sheet], place: str, *, id_prefix: str, text_columns: list[str], gold: bool
+) -> Iterator[Document]:
     """A document for each row of each sheet that holds records. Its id is the row's number."""
     lay_out(book, place, text_columns=text_columns, ignored=list(_GOLD))
     sheets = [sheet for sheet in book if sheet.text_columns]
@@ -41,7 +43,7 @@ def documents(book: list[Sheet], place: str, *, text_columns: list[str], gold: b
         for at, row in sheet.body():
             yield Document(
                 "\n".join(str(row[column]) for column in sheet.text_columns if row[column] != ""),
-                id=f"{prefix}{at + 1}",
+                id=f"{id_prefix}{prefix}{at + 1}",
                 meta={sheet.headings[column]: None if row[column] == "" else row[column] for column in others},
                 fields={label: _values(row[column]) for column, label in labels.items()},
                 row=Row(book, sheet, at),

@@ -69,12 +69,12 @@ def tuned(manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer],
         trial = replace(trial, thresholds=replace(trial.thresholds, labels=dict.fromkeys(trial.labels, least)))
         trials.append((f1(found, trial), trial, found))
     _, best, found = max(trials, key=lambda trial: trial[0])
-    return _with_review_threshold(best, found)
+    return _with_review_margin(best, found)
 
 
-def _with_review_threshold(manifest: Manifest, found: Sequence[Proposals]) -> Manifest:
-    """As strict as flags at most half the records: a flag on nearly all of them would guide nobody."""
-    trials = [replace(manifest, thresholds=replace(manifest.thresholds, review=n / 100)) for n in range(30, 81)]
+def _with_review_margin(manifest: Manifest, found: Sequence[Proposals]) -> Manifest:
+    """As wide as flags at most half the records: a flag on nearly all of them would guide nobody."""
+    trials = [replace(manifest, thresholds=replace(manifest.thresholds, review_margin=n / 100)) for n in range(41)]
 
     def flagged(trial: Manifest) -> float:
         return sum(decide(proposals, trial).needs_review for proposals in found) / len(found)
