@@ -32,6 +32,7 @@ model-tumor: .venv/installed
 
 benchmark: .venv/installed
 	$(DEV)/python benchmarks/accuracy.py "$(DATA)"
+	$(DEV)/python benchmarks/attributes.py "$(DATA)"
 	$(DEV)/python benchmarks/speed.py "$(DATA)"
 
 .venv-demo/installed: pyproject.toml

@@ -51,9 +51,20 @@ def test_the_users_cells_come_back_unchanged_with_fields_beside_them(cli, tmp_pa
     assert written["说明"] == [["科室", "代码"], ["放射科", 3]]
     assert [row[:5] for row in written["报告"]] == rows
     added = [row[5:] for row in written["报告"]]
-    assert added[2] == ["肿瘤原发部位", "原发病灶大小", "转移部位 (2)", "病灶大小(mm)", "需复核"]
-    assert added[3][:4] == ["右肺上叶", "3.2cm×2.7cm", "纵隔淋巴结", "32×27"]
-    assert added[5] == added[6] == [None, None, None, None, "否"]
+    assert dict(zip(added[2][:-1], added[3], strict=False)) == {
+        "肿瘤原发部位": "右肺上叶",
+        "原发病灶大小": "3.2cm×2.7cm",
+        "转移部位 (2)": "纵隔淋巴结",
+        "状态": "恶性",
+        "原发部位规范名": "右肺上叶",
+        "建议ICD-10": "C34",
+        "侧别": "右",
+        "确定性": "明确",
+        "病灶大小(mm)": "32×27",
+        "疑似转移部位": None,
+    }
+    assert added[2][-1] == "需复核"
+    assert list(filter(None, added[5])) == list(filter(None, added[6])) == ["无", "否"]
 
 
 def test_every_sheet_and_workbook_is_read_and_kept(cli, tmp_path):

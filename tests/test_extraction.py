@@ -62,7 +62,7 @@ def test_entities_at_the_first_and_last_character(tcm):
 
 @pytest.mark.parametrize("text", ["", " \n", "\u200b", "。"])
 def test_an_empty_text_has_no_entities(tumor, tcm, text):
-    assert tumor(text) == tcm(text) == Document(text)
+    assert (tumor(text), tcm(text)) == (Document(text, status="none"), Document(text))
 
 
 @pytest.mark.parametrize("filler", ["心影不大，气管居中。", "胆囊结石，直径约5mm。", "气管居中"])

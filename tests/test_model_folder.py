@@ -25,9 +25,13 @@ def test_a_folder_of_format_1_opens_and_answers_as_it_did():
     """Never regenerate these files: they stand for what users have stored."""
     expected = json.loads((STORED / "format-1.jsonl").read_bytes())
     found = hanmed.load(STORED / "format-1")(expected["text"], words=True).to_dict()
-    for entity in expected["entities"]:
-        entity["score"] = pytest.approx(entity["score"], abs=0.02)
-    assert (found["entities"], found["fields"]) == (expected["entities"], expected["fields"])
+    for entity, stored in zip(found["entities"], expected["entities"], strict=True):
+        assert entity["attributes"].items() >= stored["attributes"].items()
+        assert entity == stored | {
+            "score": pytest.approx(stored["score"], abs=0.02),
+            "attributes": entity["attributes"],
+        }
+    assert found["fields"] == expected["fields"]
     assert [list(word) for word in found["words"]] == expected["words"]
 
 

@@ -41,3 +41,10 @@ def test_nested_gold_counts_against_recall_and_repeats_count_once_as_distinct():
     gold, predicted = [Document(text, entities=[inner, outer])], [Document(text, entities=[outer, again])]
     assert scoring.score(gold, predicted, "span")["r"] == 50
     assert scoring.score(gold, predicted, "distinct")["f1"] == 100
+
+
+def test_the_interval_holds_the_score_and_narrows_with_more_records():
+    right, wrong = Document("", fields={"X": ["a"]}), Document("", fields={"X": ["b"]})
+    few, many = (scoring.f1_interval([right] * 4 * n, [right, right, right, wrong] * n, "value") for n in (5, 100))
+    assert few[0] < many[0] < 75 < many[1] < few[1]
+    assert many[1] - many[0] == pytest.approx(2 * 1.96 * 100 * (0.75 * 0.25 / 400) ** 0.5, rel=0.1)

@@ -42,6 +42,7 @@ class Document:
     entities: list[Entity] = field(default_factory=list)
     fields: dict[str, list[str]] = field(default_factory=dict)
     needs_review: bool = False
+    status: str | None = None
     words: list[tuple[int, int]] | None = None
     # The spreadsheet row that the record came from, so that results can go back beside it.
     row: Row | None = field(default=None, repr=False, compare=False)
@@ -56,14 +57,20 @@ class Document:
             "fields": self.fields,
             "entities": [entity.to_dict() for entity in self.entities],
         }
+        if self.status is not None:
+            record["status"] = self.status
         if self.words is not None:
             record["words"] = self.words
         return record
 
 
 def fields_of(entities: Iterable[Entity]) -> dict[str, list[str]]:
-    """The distinct texts of each label, in order of first mention."""
+    return distinct_values((entity.label, entity.text) for entity in entities)
+
+
+def distinct_values(labelled: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """The distinct values of each label, in order of first mention."""
     values: dict[str, dict[str, None]] = {}
-    for entity in entities:
-        values.setdefault(entity.label, {})[entity.text] = None
-    return {label: list(texts) for label, texts in values.items()}
+    for label, value in labelled:
+        values.setdefault(label, {})[value] = None
+    return {label: list(own) for label, own in values.items()}

@@ -1,28 +1,43 @@
 """Scores a model on labelled documents."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from hanmed import scoring
+from hanmed.disagreements import disagreements
 from hanmed.document import Document
 from hanmed.errors import HanmedError
 from hanmed.extraction.model import Model
 from hanmed.labels import labels_in, with_task_labels
 
 
+class Evaluation:
+    def __init__(self, model: Model, gold: Iterable[Document]) -> None:
+        self.gold = with_task_labels(gold, model.task)
+        labels = labels_in(self.gold)
+        if labels and labels.isdisjoint(model.labels):
+            raise HanmedError(
+                f"The gold labels ({', '.join(sorted(labels))}) are none of the model's ({', '.join(model.labels)})."
+            )
+        self.measures = scoring.measures_for(self.gold, model.task)
+        if not model.manifest.words and "words" in self.measures[1:]:
+            self.measures.remove("words")
+        self.predicted = list(model.pipe(self.gold, words="words" in self.measures))
+
+    def scores(self) -> dict[str, Any]:
+        """Each measure that the gold supports, the headline one first."""
+        return {
+            measure: scoring.score(self.gold, self.predicted, measure)
+            | {"f1_interval": scoring.f1_interval(self.gold, self.predicted, measure)}
+            for measure in self.measures
+        }
+
+    def errors(self) -> Iterator[Document]:
+        return disagreements(self.gold, self.predicted, self.measures[0])
+
+
 def evaluate(model: Model, gold: Iterable[Document]) -> dict[str, Any]:
-    """Each measure that the gold supports, the headline one first."""
-    documents = with_task_labels(gold, model.task)
-    labels = labels_in(documents)
-    if labels and labels.isdisjoint(model.labels):
-        raise HanmedError(
-            f"The gold labels ({', '.join(sorted(labels))}) are none of the model's ({', '.join(model.labels)})."
-        )
-    measures = scoring.measures_for(documents, model.task)
-    if not model.manifest.words and len(measures) > 1 and "words" in measures:
-        measures.remove("words")
-    predicted = list(model.pipe(documents, words="words" in measures))
-    return {measure: scoring.score(documents, predicted, measure) for measure in measures}
+    return Evaluation(model, gold).scores()
 
 
 def headline_f1(model: Model, gold: Sequence[Document]) -> float:

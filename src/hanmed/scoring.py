@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
+import numpy as np
+
 from hanmed.document import Document
 from hanmed.labels import PRIMARY_SIZE
 from hanmed.tumor import sizes
@@ -74,3 +76,13 @@ def score(gold: Sequence[Document], predicted: Sequence[Document], measure: str)
         found.update(label for label, _ in given)
     labels = {label: _figures(hits[label], expected[label], found[label]) for label in sorted(expected | found)}
     return {**_figures(hits.total(), expected.total(), found.total()), "labels": labels}
+
+
+def f1_interval(gold: Sequence[Document], predicted: Sequence[Document], measure: str) -> list[float]:
+    """The 95% bootstrap interval of F1, from 1,000 resamplings of the records."""
+    items = MEASURES[measure]
+    pairs = zip(map(items, gold), map(items, predicted), strict=True)
+    counts = np.array([(len(wanted & given), len(wanted) + len(given)) for wanted, given in pairs])
+    random = np.random.default_rng(0)
+    hits, totals = np.array([counts[random.integers(len(counts), size=len(counts))].sum(0) for _ in range(1000)]).T
+    return [round(float(bound), 2) for bound in np.percentile(200 * hits / np.maximum(totals, 1), [2.5, 97.5])]

@@ -6,21 +6,30 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from hanmed import evaluation, load
-from hanmed.cli.options import ModelName, TextColumns, Threads
-from hanmed.formats import reading
+from hanmed import load
+from hanmed.cli.options import ModelName, TermsFile, TextColumns, Threads
+from hanmed.evaluation import Evaluation
+from hanmed.formats import reading, writing
+from hanmed.formats.columns import ResultColumns
 
 
 def evaluate(
     model: ModelName,
     gold: Annotated[list[Path], Argument(help="Labelled files or folders.")],
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
+    errors: Annotated[Path | None, Option(help="List each disagreement in this .xlsx or .jsonl file.")] = None,
     text_columns: TextColumns = None,
+    terms: TermsFile = None,
     threads: Threads = None,
 ) -> None:
     """Score a model on labelled records: precision, recall and F1, overall and for each label."""
     documents = reading.Source(gold, text_columns=text_columns or [], gold=True)
-    scores = evaluation.evaluate(load(model, threads=threads), documents)
+    if errors:
+        writing.check_output(errors, documents.paths)
+    evaluation = Evaluation(load(model, terms=terms, threads=threads), documents)
+    scores = evaluation.scores()
+    if errors:
+        writing.write(evaluation.errors(), errors, ResultColumns([], None))
     if as_json:
         print(json.dumps(scores))
     else:
@@ -33,7 +42,8 @@ def print_scores(scores: dict[str, Any], title: str = "") -> None:
 
     for measure, overall in scores.items():
         numbers = (Column(heading, justify="right") for heading in ("P", "R", "F1", "Gold", "Predicted"))
-        table = Table("Label", *numbers, title=title + measure)
+        interval = "95% interval of F1: {:.1f} to {:.1f}".format(*overall["f1_interval"])
+        table = Table("Label", *numbers, title=title + measure, caption=interval)
         for label, figures in [*overall["labels"].items(), ("All", overall)]:
             if figures is overall:
                 table.add_section()

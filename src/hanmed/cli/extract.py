@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hanmed import Document, HanmedError, load
-from hanmed.cli.options import ModelName, TextColumns, Threads
+from hanmed.cli.options import ModelName, TermsFile, TextColumns, Threads
 from hanmed.cli.progress import with_bar
 from hanmed.formats import reading, records, writing
 from hanmed.formats.columns import ResultColumns
@@ -26,6 +26,7 @@ def extract(
     ] = None,
     text_columns: TextColumns = None,
     words: Annotated[bool, Option("--words", help="Add word boundaries, from a joint model.")] = False,
+    terms: TermsFile = None,
     threads: Threads = None,
 ) -> None:
     """Find the entities in reports or package inserts."""
@@ -34,7 +35,7 @@ def extract(
     source = reading.Source(inputs or [], text_columns=text_columns or [])
     if output:
         writing.check_output(output, source.paths)
-    loaded = load(model, threads=threads)
+    loaded = load(model, terms=terms, threads=threads)
     documents = loaded.pipe(source if text is None else [Document(text, id="1")], words=words)
 
     if not output and sys.stdout.isatty():

@@ -14,6 +14,7 @@ TextColumns = Annotated[
     list[str] | None,
     Option("--text-column", help="The column or JSON key that holds the text. Repeat it to join several."),
 ]
+TermsFile = Annotated[Path | None, Option(help="A TOML file of terms to force, block and rename.")]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use.", show_default="every core")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 EncoderName = Annotated[

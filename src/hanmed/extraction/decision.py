@@ -4,10 +4,12 @@ import math
 from collections.abc import Hashable
 from itertools import pairwise
 
-from hanmed.document import Document, Entity, fields_of
+from hanmed.document import Document, Entity, distinct_values
+from hanmed.extraction.attributes import describe
 from hanmed.extraction.decoding import Span, without_overlaps
 from hanmed.extraction.folder import Manifest
 from hanmed.extraction.tagger import Proposals
+from hanmed.extraction.terms import Terms
 from hanmed.extraction.voting import best_per_fold, vote
 from hanmed.tumor import record
 
@@ -43,31 +45,41 @@ def calibrate(span: Span, manifest: Manifest) -> Span:
     return Span(span.start, span.end, span.label, round(score, 4))
 
 
-def decide(proposals: Proposals, manifest: Manifest, *, words: bool = False) -> Document:
-    source, view, thresholds = proposals.document, proposals.view, manifest.thresholds
+def _accepted(proposals: Proposals, manifest: Manifest) -> tuple[list[Span], bool]:
+    """The spans that pass, at the offsets of the whole text's view, and whether any was a close call."""
+    view, whole, thresholds = proposals.view, proposals.whole, manifest.thresholds
     scored = [calibrate(span, manifest) for span in candidates(proposals, manifest)]
     margins = [span.score - thresholds.labels.get(span.label, 0.0) for span in scored]
     spans = [span for span, margin in zip(scored, margins, strict=True) if margin >= 0]
-    # An entity that was nearly accepted is as much a reason to look as one that nearly was not.
-    doubtful = any(abs(margin) < thresholds.review_margin for margin in margins)
     if manifest.task == "tumor":
         spans = record.settle(spans, view.text, manifest.rules)
-        doubtful = doubtful or record.looks_incomplete(spans, view.text)
+    if len(view) < len(whole):
+        spans = [Span(*whole.viewed(*view.original(s.start, s.end)), s.label, s.score) for s in spans]
+    # An entity that was nearly accepted is as much a reason to look as one that nearly was not.
+    return spans, any(abs(margin) < thresholds.review_margin for margin in margins)
 
-    entities = []
-    for span in spans:
+
+def decide(proposals: Proposals, manifest: Manifest, *, terms: Terms | None = None, words: bool = False) -> Document:
+    source, view = proposals.document, proposals.whole
+    spans, close_call = _accepted(proposals, manifest)
+    if terms:
+        spans = terms.apply(spans, view.text)
+    description = describe(manifest.task, spans, view.text)
+    entities, values = [], []
+    for span, attributes in zip(spans, description.attributes, strict=True):
         start, end = view.original(span.start, span.end)
-        entity = Entity(start, end, span.label, source.text[start:end], span.score)
-        if manifest.task == "tumor":
-            entity.attributes = record.attributes(entity)
-        entities.append(entity)
+        entities.append(Entity(start, end, span.label, source.text[start:end], span.score, attributes))
+        if name := terms and terms.names.get(view.text[span.start : span.end]):
+            attributes["name"] = name
+        values.append((span.label, name or source.text[start:end]))
     return Document(
         source.text,
         id=source.id,
         meta=source.meta,
         entities=entities,
-        fields=fields_of(entities),
-        needs_review=doubtful,
+        fields=distinct_values(values),
+        needs_review=close_call or description.needs_review,
+        status=description.status,
         words=_words(proposals) if words else None,
         row=source.row,
     )

@@ -13,15 +13,25 @@ from hanmed.extraction.folder import MANIFEST, NETWORK, TRANSITIONS, VOCABULARY,
 from hanmed.extraction.runtime import ENTITIES, OnnxScorer, Scorer
 from hanmed.extraction.tagger import Tagger, available_cores
 from hanmed.extraction.tags import tag_count
+from hanmed.extraction.terms import Terms, TermsSource
 from hanmed.extraction.view import Vocabulary
 
 
 class Model:
     """Made by `hanmed.load`. One model can serve many threads."""
 
-    def __init__(self, manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer], *, threads: int) -> None:
+    def __init__(
+        self,
+        manifest: Manifest,
+        vocabulary: Vocabulary,
+        scorers: Sequence[Scorer],
+        *,
+        threads: int,
+        terms: TermsSource | None = None,
+    ) -> None:
         self.manifest = manifest
         self.threads = threads
+        self._terms = None if terms is None else Terms(terms, manifest, vocabulary)
         self._tagger = Tagger(manifest, vocabulary, scorers)
 
     @property
@@ -50,7 +60,7 @@ class Model:
         if words and not self.manifest.words:
             raise HanmedError("This model has no segmentation head. Train one with a [segmentation] recipe.")
         found = self._tagger.propose(documents, threads=threads, words=words)
-        return (decide(proposals, self.manifest, words=words) for proposals in found)
+        return (decide(proposals, self.manifest, terms=self._terms, words=words) for proposals in found)
 
 
 def _as_document(text: str | Document) -> Document:
@@ -77,10 +87,13 @@ def open_scorers(folder: ModelFolder) -> list[OnnxScorer]:
     return scorers
 
 
-def load(model: str | Path, *, threads: int | None = None) -> Model:
-    """Load a bundled model by name, or a model folder. By default `pipe` uses every core."""
+def load(model: str | Path, *, terms: TermsSource | None = None, threads: int | None = None) -> Model:
+    """Load a bundled model by name, or a model folder. By default `pipe` uses every core.
+
+    `terms` is a TOML file, or a dict of the same shape, of terms to force, block and rename.
+    """
     if threads is not None and threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads}.")
     folder = ModelFolder(model)
     threads = threads or available_cores()
-    return Model(folder.manifest, open_vocabulary(folder), open_scorers(folder), threads=threads)
+    return Model(folder.manifest, open_vocabulary(folder), open_scorers(folder), threads=threads, terms=terms)

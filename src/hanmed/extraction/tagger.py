@@ -33,7 +33,8 @@ class Proposals:
     """What the members of a model found in a document, before any vote, threshold or rule."""
 
     document: Document
-    view: View
+    whole: View
+    view: View  # the part that the network read, which spans refer to
     entities: list[list[Span]]  # for each member
     words: list[Span]
 
@@ -49,10 +50,9 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def read_windows(text: str, vocabulary: Vocabulary, manifest: Manifest) -> tuple[View, list[Window]]:
+def read_windows(view: View, manifest: Manifest) -> tuple[View, list[Window]]:
     """How a model reads a text, in extraction and in training alike."""
     settings = manifest.windows
-    view = vocabulary.view(text)
     if settings.focus_above is not None and len(view) > settings.focus_above:
         view = view.select(focus(view.text))
     if manifest.hints:
@@ -111,8 +111,9 @@ class Tagger:
                     f"Record {document.id or ''} has {len(document.text):,} characters, and the limit is "
                     f"{MAX_RECORD_CHARACTERS:,}. Split it into its reports."
                 )
-            view, windows = read_windows(document.text, self._vocabulary, self._manifest)
-            owner = Proposals(document, view, [[] for _ in self._scorers], [])
+            whole = self._vocabulary.view(document.text)
+            view, windows = read_windows(whole, self._manifest)
+            owner = Proposals(document, whole, view, [[] for _ in self._scorers], [])
             for window in windows or [_NO_TEXT]:
                 job.append(_Piece(owner, window, view.ids[window.start : window.end]))
                 characters += (window.end - window.start) * len(self._scorers)

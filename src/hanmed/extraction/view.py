@@ -71,7 +71,8 @@ class Vocabulary:
         return {name: getattr(self, name) for name in ("characters", "variants", "folded", "dropped")}
 
     def view(self, text: str) -> View:
-        ids = self._ids.take(code_points(text), mode="clip")
+        codes = code_points(text)
+        ids = self._ids.take(codes, mode="clip")
         offsets = np.flatnonzero(ids != _DROPPED)
         # A run of white space is one position and none at either end, so CRLF reads like LF.
         keep = ids[offsets] != SPACE
@@ -80,4 +81,6 @@ class Vocabulary:
             keep[visible[:-1] + 1] = True
         offsets = offsets[keep]
         kept = ids[offsets].astype(np.int64)
-        return View(kept, self._codes[kept].tobytes().decode("utf-32-le"), offsets)
+        # A character that the model does not know is still itself to rules and terms.
+        folded = np.where(kept == UNKNOWN, codes[offsets], self._codes[kept]).astype("<u4")
+        return View(kept, folded.tobytes().decode("utf-32-le", "surrogatepass"), offsets)

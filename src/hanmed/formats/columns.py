@@ -1,44 +1,104 @@
 """The columns that results add to a table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
-from hanmed.document import Document
+from hanmed.document import Document, Entity
 from hanmed.formats.sheet import HAN, unique_name
-from hanmed.labels import PRIMARY_SIZE, chinese_names
+from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, chinese_names
+
+_IN_CHINESE = {
+    "malignant": "恶性",
+    "suspected": "疑似",
+    "treated": "治疗后",
+    "none": "无",
+    "definite": "明确",
+    "left": "左",
+    "right": "右",
+    "bilateral": "双侧",
+    "yes": "是",
+    "no": "否",
+}
 
 
-def _in_chinese(headings: Sequence[str]) -> bool:
-    return bool(HAN.search("".join(headings)))
+class _Column(NamedTuple):
+    english: str
+    chinese: str
+    values: Callable[[Document], Iterable[str]]
+    is_coded: bool = False  # its values are our own words, to be translated
 
 
-@dataclass(frozen=True)
+def _field(label: str, chinese: str) -> _Column:
+    return _Column(label, chinese, lambda document: document.fields.get(label, ()))
+
+
+def _of_primaries(key: str, chinese: str, *, is_coded: bool = False) -> _Column:
+    """A value for each primary site, with - for none, so that these columns line up."""
+
+    def values(document: Document) -> list[str]:
+        sites = {e.attributes["name"]: e.attributes[key] for e in document.entities if e.label == PRIMARY_SITE}
+        return [value or "-" for value in sites.values()] if any(sites.values()) else []
+
+    return _Column(key, chinese, values, is_coded)
+
+
+def _texts(english: str, chinese: str, test: Callable[[Entity], object]) -> _Column:
+    return _Column(english, chinese, lambda document: dict.fromkeys(e.text for e in document.entities if test(e)))
+
+
+def _role(role: str, chinese: str) -> _Column:
+    return _texts(role, chinese, lambda e: e.attributes.get("role") == role and not e.attributes["negated"])
+
+
+def _sizes(document: Document) -> Iterable[str]:
+    sizes = (entity.attributes.get("mm") for entity in document.entities)
+    return dict.fromkeys("×".join(f"{number:g}" for number in size) for size in sizes if size)
+
+
+_NEGATED = _texts("negated", "否定项", lambda entity: entity.attributes["negated"])
+_ATTRIBUTES = {
+    "tumor": [
+        _Column("status", "状态", lambda document: [document.status or ""], is_coded=True),
+        _of_primaries("name", "原发部位规范名"),
+        _of_primaries("icd10", "建议ICD-10"),
+        _of_primaries("laterality", "侧别", is_coded=True),
+        _of_primaries("certainty", "确定性", is_coded=True),
+        _Column("mm", "病灶大小(mm)", _sizes),
+        _texts(
+            "suspected_metastases",
+            "疑似转移部位",
+            lambda entity: entity.label == METASTATIC_SITE and entity.attributes["certainty"] == "suspected",
+        ),
+    ],
+    "tcm": [
+        _role("indication", "适应"),
+        _role("contraindication", "禁忌"),
+        _role("caution", "慎用"),
+        _role("adverse_reaction", "不良反应"),
+        _NEGATED,
+    ],
+    "clinical": [_NEGATED],
+}
+_REVIEW = _Column("needs_review", "需复核", lambda document: ["yes" if document.needs_review else "no"], is_coded=True)
+
+
 class ResultColumns:
-    """A column for each field, then the attributes, then the review flag."""
+    """A column for each field, then the attributes, then the review flag, in the language of the user's headings."""
 
-    labels: Sequence[str]
-    task: str | None
-
-    @property
-    def _has_sizes(self) -> bool:
-        return self.task == "tumor" and PRIMARY_SIZE in self.labels
+    def __init__(self, labels: Sequence[str], task: str | None) -> None:
+        fields = [_field(label, chinese_names(task).get(label, label)) for label in labels]
+        self._columns = [*fields, *_ATTRIBUTES.get(task or "", []), _REVIEW] if labels else []
 
     def headings(self, theirs: Sequence[str]) -> list[str]:
-        """In the language of the user's own headings, and never the same as one of them."""
-        chinese = _in_chinese(theirs)
-        names = chinese_names(self.task) if chinese else {}
-        ours = [names.get(label, label) for label in self.labels]
-        ours += ["病灶大小(mm)" if chinese else "mm"] * self._has_sizes
-        ours.append("需复核" if chinese else "needs_review")
-        taken = list(theirs)
-        for heading in ours:
-            taken.append(unique_name(heading, taken))
+        """Never the same as one of the user's."""
+        chinese, taken = HAN.search("".join(theirs)), list(theirs)
+        for column in self._columns:
+            taken.append(unique_name(column.chinese if chinese else column.english, taken))
         return taken[len(theirs) :]
 
     def cells(self, document: Document, theirs: Sequence[str]) -> list[str]:
-        cells = [",".join(document.fields.get(label, ())) for label in self.labels]
-        if self._has_sizes:
-            sizes = dict.fromkeys("×".join(f"{n:g}" for n in e.attributes.get("mm", ())) for e in document.entities)
-            cells.append(",".join(filter(None, sizes)))
-        no, yes = ("否", "是") if _in_chinese(theirs) else ("no", "yes")
-        return [*cells, yes if document.needs_review else no]
+        words = _IN_CHINESE if HAN.search("".join(theirs)) else {}
+        return [
+            ",".join(words.get(value, value) if column.is_coded else value for value in column.values(document))
+            for column in self._columns
+        ]

@@ -21,7 +21,7 @@ _SPAN_FORMS = (
     ("annotations", "start_offset", "end_offset", "label", "entity"),
 )
 _FIRST_LINE = re.compile(r"\s*([^\r\n]*)")
-_RESULT_KEYS = ("entities", "annotations", "fields", "needs_review", "words")
+_RESULT_KEYS = ("entities", "annotations", "fields", "needs_review", "status", "words")
 
 
 def is_lines(content: str, suffix: str) -> bool:
@@ -73,9 +73,11 @@ def _document(record: Any, default_id: str, place: str, text_keys: list[str], go
     if gold:
         _read_labels(record, document, place)
     meta = record.pop("meta") if isinstance(record.get("meta"), dict) else {}
+    # In a labelled record these keys are an earlier result. Elsewhere, "status" is the user's own.
+    is_labelled = isinstance(record.get("entities", record.get("annotations")), list)
+    is_result = is_labelled and "needs_review" in record
     for key, value in record.items():
-        # A user's own "fields" or "words" is data; in a labelled record it is an earlier result.
-        if key not in _RESULT_KEYS or not isinstance(value, list | dict | bool):
+        if key not in _RESULT_KEYS or not (is_result or (is_labelled and isinstance(value, list | dict))):
             meta[f"{key} (2)" if key in meta else key] = value
     document.meta = meta
     return document

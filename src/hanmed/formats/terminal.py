@@ -16,14 +16,19 @@ _INERT = {code: " " for code in [*range(0x20), *range(0x7F, 0xA0)] if code != or
 
 
 def _details(entity: Entity) -> str:
-    sizes = entity.attributes.get("mm")
-    return " × ".join(f"{size:g}" for size in sizes) + " mm" if sizes else ""
+    attributes = entity.attributes
+    if sizes := attributes.get("mm"):
+        return " × ".join(f"{size:g}" for size in sizes) + " mm"
+    shown = [key if value is True else value for key, value in attributes.items() if value and key != "organ"]
+    return ", ".join(value for value in shown if value != entity.text).translate(_INERT)
 
 
 def write(documents: Iterable[Document], labels: Sequence[str], console: Console) -> None:
     styles = {label: _STYLES[number % len(_STYLES)] for number, label in enumerate(labels)}
     for document in documents:
         title = Text((document.id or "").translate(_INERT))
+        if document.status:
+            title.append(f" status: {document.status} ")
         if document.needs_review:
             title.append(" needs review ", "black on yellow")
         console.rule(title, align="left", style="dim")
@@ -36,7 +41,7 @@ def write(documents: Iterable[Document], labels: Sequence[str], console: Console
                 Text(entity.text.translate(_INERT)),
                 f"{entity.start}-{entity.end}",
                 f"{entity.score:.2f}",
-                _details(entity),
+                Text(_details(entity)),
             )
         console.print(text, soft_wrap=True)
         console.print(table if document.entities else Text("No entities.\n", "dim"))

@@ -31,7 +31,7 @@ class _Page:
         self._next = 0
         if sheet.hidden:
             self._worksheet.hide()
-        if self._added:
+        if sheet.text_columns:
             self._set_widths()
 
     def _set_widths(self) -> None:
@@ -41,7 +41,8 @@ class _Page:
             longest = max(len(str(row[column]).encode("gb18030", "replace")) for row in sample)
             width = _TEXT_WIDTH if column in sheet.text_columns else min(max(longest + 4, 8), 40)
             self._worksheet.set_column(column, column, width)
-        self._worksheet.set_column(len(sheet.headings), len(sheet.headings) + len(self._added) - 1, 22)
+        for column in range(len(sheet.headings), len(sheet.headings) + len(self._added)):
+            self._worksheet.set_column(column, column, 18)
 
     def _write_cell(self, row: int, column: int, value: Any, style: Any) -> None:
         worksheet = self._worksheet
@@ -79,7 +80,7 @@ class _Page:
     def _copy_until(self, stop: int) -> None:
         sheet = self._sheet
         for at in range(self._next, stop):
-            if self._added and at == sheet.header:
+            if sheet.text_columns and at == sheet.header:
                 self._write_row(at, [*sheet.rows[at], *self._added], self._book.heading)
             else:
                 self._write_row(at, sheet.rows[at])
@@ -94,7 +95,7 @@ class _Page:
     def finish(self) -> None:
         sheet = self._sheet
         self._copy_until(len(sheet.rows))
-        if self._added and sheet.header is not None:
+        if sheet.text_columns and sheet.header is not None:
             self._worksheet.freeze_panes(sheet.header + 1, 0)
             last_column = len(sheet.headings) + len(self._added) - 1
             self._worksheet.autofilter(sheet.header, 0, len(sheet.rows) - 1, last_column)
@@ -137,7 +138,7 @@ def write(documents: Iterable[Document], path: Path, columns: ResultColumns) -> 
         if row.sheet not in pages:
             pages.update((sheet, _Page(book, sheet)) for sheet in row.book)
         pages[row.sheet].add(row.at, document)
-    if loose:
+    if loose or not pages:
         sheet = _as_sheet(loose)
         pages[sheet] = _Page(book, sheet)
         for at, document in enumerate(loose, 1):

@@ -8,7 +8,6 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import rjieba
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
@@ -20,6 +19,7 @@ from hanmed.errors import HanmedError
 from hanmed.extraction.windows import cut
 from hanmed.research.masking import Masking, SimilarWords, Word, mask
 from hanmed.training.checkpoint import fingerprint, open_checkpoint
+from hanmed.training.examples import cut_words
 from hanmed.training.fitting import Fitting, Learner
 from hanmed.training.pretrained import Pretrained
 from hanmed.training.recipe import Recipe
@@ -93,7 +93,7 @@ def _passages(documents: Sequence[Document], pretrained: Pretrained, size: int) 
     for document in documents:
         view = vocabulary.view(document.text)
         for start, end, _, _ in cut(view.text, size=size, overlap=0):
-            words = rjieba.cut(view.text[start:end])
+            words = cut_words(view.text[start:end])
             tokens = token_ids[view.ids[start:end]].tolist()
             if len(words) > 1:
                 edges = pairwise([0, *accumulate(map(len, words))])

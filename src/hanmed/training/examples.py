@@ -56,19 +56,23 @@ def _window_tags(spans: Sequence[tuple[int, int, int]], start: int, end: int) ->
     return tags
 
 
+def cut_words(text: str) -> list[str]:
+    return list(rjieba.cut(text.encode("utf-8", "replace").decode()))  # it rejects a lone surrogate
+
+
 def _word_spans(document: Document, view: View, entities: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
     """Gold words if the document has them, else a segmenter's. An entity's edges are word edges."""
     if document.words:
         edges = {edge for word in document.words for edge in view.viewed(*word)}
     else:
-        edges = set(np.cumsum([len(word) for word in rjieba.cut(view.text)]).tolist())
+        edges = set(np.cumsum([len(word) for word in cut_words(view.text)]).tolist())
     edges.update((0, len(view)), *(entity[:2] for entity in entities))
     return [(start, end, 0) for start, end in pairwise(sorted(edges))]
 
 
 def examples_of(document: Document, vocabulary: Vocabulary, manifest: Manifest) -> Iterator[Example]:
     """A document with words and no fields is from a segmentation corpus: its entities are unknown."""
-    view, windows = read_windows(document.text, vocabulary, manifest)
+    view, windows = read_windows(vocabulary.view(document.text), manifest)
     optional = np.zeros(len(view), dtype=bool)
     entities = []
     for entity in flat_entities(document.entities):

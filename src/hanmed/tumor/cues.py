@@ -1,9 +1,9 @@
 """The cue words of cues.toml, and the clauses and sentences that they govern."""
 
 import re
-import tomllib
-from functools import cache
 from pathlib import Path
+
+from hanmed.context.cues import cue_patterns
 
 _SENTENCE_ENDS = "。;!"
 _CLAUSE_ENDS = _SENTENCE_ENDS + ",?"
@@ -11,15 +11,7 @@ _REACH = 200  # no cue governs further, even in text without punctuation
 _LONGEST_ITEM = 12  # between a denial and what it denies
 
 
-@cache
-def _table() -> dict[str, list[str]]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-
-
-@cache
-def pattern(*roles: str) -> re.Pattern[str]:
-    """Matches any cue of these roles."""
-    return re.compile("|".join(cue for role in roles for cue in _table()[role]))
+pattern = cue_patterns(Path(__file__).with_suffix(".toml"))
 
 
 def _around(text: str, start: int, end: int, marks: str) -> tuple[str, str]:

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from hanmed.document import Entity
 from hanmed.extraction.decoding import Span
 from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
 from hanmed.tumor import cues, sizes
@@ -106,14 +104,3 @@ def combine(*, by_all: list[Span], by_best: list[Span]) -> list[Span]:
     if not any(span.label == PRIMARY_SITE for span in by_best):
         from_all.add(PRIMARY_SITE)
     return [s for s in by_all if s.label in from_all] + [s for s in by_best if s.label not in from_all]
-
-
-def looks_incomplete(spans: list[Span], text: str) -> bool:
-    """Whether the report affirms a cancer or a metastasis for which nothing was found."""
-    found = {span.label for span in spans}
-    roles = {PRIMARY_SITE: "malignant", METASTATIC_SITE: "metastasis"}
-    return any(label not in found and cues.affirms(text, role) for label, role in roles.items())
-
-
-def attributes(entity: Entity) -> dict[str, Any]:
-    return {"mm": sizes.millimetres(entity.text)} if entity.label == PRIMARY_SIZE else {}

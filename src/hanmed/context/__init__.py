@@ -1,0 +1,1 @@
+"""What the words around an entity say about it: whether it is denied, and its role in an insert."""
