@@ -34,6 +34,7 @@ benchmark: .venv/installed
 	$(DEV)/python benchmarks/accuracy.py "$(DATA)"
 	$(DEV)/python benchmarks/attributes.py "$(DATA)"
 	$(DEV)/python benchmarks/speed.py "$(DATA)"
+	$(DEV)/python benchmarks/scale.py
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

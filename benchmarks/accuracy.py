@@ -37,7 +37,7 @@ def main(data: Path) -> None:
     print("|---" * 11 + "|")
     notes = []
     for name, path in TESTS:
-        evaluation = Evaluation(hanmed.load(name), Source([data / path], gold=True))
+        evaluation = Evaluation(hanmed.load(name), Source([data / path], labels="require"))
         measure, found = next(iter(evaluation.scores().items()))
         pairs = list(zip(evaluation.gold, evaluation.predicted, strict=True))
         unflagged = [pair for pair in pairs if not pair[1].needs_review]

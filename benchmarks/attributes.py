@@ -17,7 +17,7 @@ from hanmed.formats.reading import Source
 def attributes_of(data: Path, path: str) -> dict[tuple[str, int], dict[str, object]]:
     vocabulary = open_vocabulary(ModelFolder("tcm"))
     found = {}
-    for document in Source([data / path], gold=True):
+    for document in Source([data / path], labels="require"):
         view = vocabulary.view(document.text)
         entities = sorted(document.entities, key=lambda entity: entity.start)
         spans = [Span(*view.viewed(entity.start, entity.end), entity.label, 1.0) for entity in entities]

@@ -1,8 +1,6 @@
 """Times hanmed and BERT-base in one run, on the same cores: python benchmarks/speed.py DATA (Linux)"""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -10,6 +8,8 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
+
+from command import extract
 
 import hanmed
 from hanmed.extraction.tagger import available_cores
@@ -31,18 +31,9 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def run_command(*arguments: object) -> tuple[float, float]:
-    """The whole command's median seconds, from process start to exit, and its peak megabytes."""
-    peaks = []
-
-    def once() -> None:
-        command = [sys.executable, "-m", "hanmed", "extract", *map(str, arguments)]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"Failed: {' '.join(command)}")
-        peaks.append(usage.ru_maxrss / 1024)
-
-    return timed(once), max(peaks)
+    """The whole command's median seconds, and its peak megabytes."""
+    runs = [extract(*arguments) for _ in range(REPEATS)]
+    return median(run.seconds for run in runs), max(run.megabytes for run in runs)
 
 
 def bert_rate(texts: list[str]) -> float:
@@ -71,9 +62,13 @@ def measure(name: str, texts: list[str], scratch: Path) -> list[tuple[str, float
     characters = sum(map(len, texts))
     records, workbook = write_records(scratch / "in.jsonl", texts), scratch / "in.xlsx"
     run_command(name, records, "-o", workbook)
+    (folder := scratch / name).mkdir()
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text, "utf-8")
     commands = {
         "Command, JSON Lines": (records, scratch / "out.jsonl"),
         "Command, Excel": (workbook, scratch / "out.xlsx"),
+        "Command, a folder of text files": (folder, scratch / "out.jsonl"),
         "Command, all as one record": (write_records(scratch / "one.jsonl", ["".join(texts)]), scratch / "out.jsonl"),
     }
     rows: list[tuple[str, float, float | None]] = []

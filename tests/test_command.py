@@ -10,6 +10,9 @@ import time
 import pytest
 from conftest import ROOT, marked, write_jsonl
 
+from hanmed import Document
+from hanmed.extraction import journal
+
 REPORT = "右肺上叶癌，纵隔淋巴结转移。"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX terminals, signals or limits")
 
@@ -62,18 +65,20 @@ def test_a_terminal_gets_highlights_and_no_control_from_the_record(encoding):
     [
         (["tumor", "absent.txt"], "absent.txt: no such file"),
         (["tumor", "empty.txt"], "empty.txt: the file is empty"),
-        (["tumor", "good.jsonl", "bad.jsonl"], "bad.jsonl, line 2001: not valid JSON"),
+        (["tumor", "bad.jsonl"], "bad.jsonl, line 1: not valid JSON"),
         (["tumour", "good.jsonl"], "tumour: no such model. Give tcm, tumor"),
         ([".", "good.jsonl"], "not a model folder"),
+        (["tumor", "good.jsonl", "--patient-column", "住院号"], "no column 住院号"),
+        (["tumor", "good.jsonl", "--to", "brat"], "already exists"),
         (["tumor"], "either files or --text"),
         (["tumor", "good.jsonl", "-o", "good.jsonl"], "also an input"),
-        (["tumor", "good.jsonl", "-o", "out.doc"], "Name a .xlsx or .jsonl"),
+        (["tumor", "good.jsonl", "-o", "out.doc"], "Name one of .xlsx"),
         (["tumor", "good.jsonl", "-o", "empty.txt/out.jsonl"], "empty.txt"),
     ],
 )
 def test_a_failure_is_one_line_and_changes_no_file(command, tmp_path, arguments, cause):
-    good = write_jsonl(tmp_path / "good.jsonl", [{"text": REPORT}] * 2000)
-    (tmp_path / "bad.jsonl").write_bytes(good.read_bytes() + '{"text": "右肺'.encode())
+    write_jsonl(tmp_path / "good.jsonl", [{"text": REPORT}] * 3)
+    (tmp_path / "bad.jsonl").write_bytes('{"text": "右肺'.encode())
     (tmp_path / "empty.txt").touch()
     (tmp_path / "out.xlsx").write_text("earlier results", "utf-8")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
@@ -91,20 +96,64 @@ def test_a_full_disk_leaves_no_output(command, tmp_path, output):
     write_jsonl(tmp_path / "a.jsonl", [{"text": REPORT}] * 500)
     limit = resource.RLIMIT_FSIZE, (20_000, 20_000)
     result = command("extract", "tumor", "a.jsonl", "-o", output, preexec_fn=lambda: resource.setrlimit(*limit))
-    assert (result.returncode, result.stderr) == (1, f"{output}: File too large.\n")
-    assert [path.name for path in tmp_path.iterdir()] == ["a.jsonl"]
+    assert result.returncode == 1 and result.stderr.endswith(f"{output}: File too large.\n")
+    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".partial"] == ["a.jsonl"]
+
+
+def test_the_rest_of_a_batch_is_done_and_the_failures_are_listed(command, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.xlsx").write_bytes(b"PK cut short")
+    (tmp_path / "in/b.jsonl").write_text(f'{{"text": "{REPORT}"}}\n{{"text": "右肺\n{{"text": ""}}\n', "utf-8")
+    (tmp_path / "in/c.txt").write_text(REPORT, "utf-8")
+    result = command("extract", "tumor", "in", "-o", "out.jsonl")
+    assert result.returncode == 1 and "右肺" not in result.stderr
+    assert [line.split(":")[0][:20] for line in result.stderr.replace(os.sep, "/").splitlines()] == [
+        "in/a.xlsx",
+        "in/b.jsonl, line 2",
+        "Wrote out.jsonl",
+        "2 files or records c",
+    ]
+    lines = (tmp_path / "out.jsonl").read_text("utf-8").splitlines()
+    assert [json.loads(line)["id"] for line in lines] == ["b:1", "b:3", "c"]
+
+
+def test_standard_input_is_one_text_or_json_lines(command):
+    assert json.loads(command("extract", "tumor", "-", input=REPORT).stdout)["fields"]["PRIMARY_SITE"] == ["右肺上叶"]
+    assert command("extract", "tumor", "-", input='{"text": ""}\n' * 3).stdout.count("\n") == 3
 
 
 @posix_only
-def test_being_stopped_leaves_no_output(tmp_path):
-    write_jsonl(tmp_path / "a.jsonl", [{"text": REPORT}] * 300_000)
-    arguments = [sys.executable, "-m", "hanmed", "extract", "tumor", "a.jsonl", "-o", "out.jsonl"]
-    with subprocess.Popen(arguments, cwd=tmp_path, stderr=subprocess.PIPE) as process:
-        while not list(tmp_path.glob(".hanmed-*/*")) and process.poll() is None:
-            time.sleep(0.01)
-        process.send_signal(signal.SIGTERM)
-        assert process.stderr.read() == b""
-    assert process.returncode != 0 and [path.name for path in tmp_path.iterdir()] == ["a.jsonl"]
+@pytest.mark.parametrize("output", ["out.jsonl", "out.csv"])
+def test_a_killed_job_resumes_to_the_same_records(command, tmp_path, output):
+    rows = "".join(f"{n:05},{n}号。{REPORT[: 6 + n % 9]}\n" for n in range(4000))
+    (tmp_path / "a.csv").write_text(f"住院号,text\n{rows}", "utf-8")
+    arguments = ["extract", "tumor", "a.csv", "--threads", "1", "--patient-column", "住院号", "-o"]
+    command(*arguments, f"whole-{output}")
+    saved = tmp_path / f".{output}.partial" / "results"
+    # Saving more often than once a second lets a short job be stopped in its middle.
+    eager = "import hanmed.extraction.journal as j; j._SECONDS_BETWEEN_SAVES = 0; import hanmed.__main__"
+    for stop, size in ((signal.SIGKILL, 1), (signal.SIGTERM, 100_000), (signal.SIGKILL, 300_000)):
+        with subprocess.Popen([sys.executable, "-c", eager, *arguments, output, "--resume"], cwd=tmp_path) as process:
+            while process.poll() is None and not (saved.exists() and saved.stat().st_size >= size):
+                time.sleep(0.001)
+            process.send_signal(stop)
+        assert process.returncode != 0 and not (tmp_path / output).exists()
+    saved.write_bytes(saved.read_bytes()[:-7])  # as if it died in the middle of a line
+    assert "from the stopped job" in command(*arguments, output, "--resume").stderr
+    for name in (output, "out.patients.csv"):
+        assert (tmp_path / name).read_bytes() == (tmp_path / f"whole-{name}").read_bytes()
+    assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize(("job", "texts", "reused"), [("a", "甲乙丙", 3), ("a", "甲丁丙", 1), ("b", "甲乙丙", 0)])
+def test_saved_results_are_never_used_for_another_text_or_model(tmp_path, monkeypatch, job, texts, reused):
+    monkeypatch.setattr(journal, "_SECONDS_BETWEEN_SAVES", -1)
+    with pytest.raises(KeyboardInterrupt), journal.Journal(tmp_path / "out", "a", resume=False) as first:
+        list(first.results(map(Document, "甲乙丙"), iter))
+        raise KeyboardInterrupt
+    with journal.Journal(tmp_path / "out", job, resume=True) as second:
+        assert "".join(document.text for document in second.results(map(Document, texts), iter)) == texts
+    assert second.resumed == reused
 
 
 def test_extraction_imports_no_training_library_opens_no_socket_and_turns_telemetry_off(tmp_path):

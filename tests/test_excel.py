@@ -4,14 +4,14 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+import xlwt
 from conftest import write_jsonl
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hanmed import Document, HanmedError
-from hanmed.formats import writing
-from hanmed.formats.columns import ResultColumns
 from hanmed.formats.reading import Source
+from hanmed.formats.writing import Output
 
 LUNG, NORMAL = "右肺上叶见肿块，大小约3.2cm×2.7cm。右肺上叶癌，纵隔淋巴结转移。", "双肺纹理清晰，未见异常。"
 
@@ -142,7 +142,7 @@ def test_a_workbook_without_records(tmp_path, rows, cause):
 
 def test_gold_is_strings_without_offsets(tmp_path):
     path = workbook(tmp_path / "a.xlsx", s=[["原文", "肿瘤原发部位", "转移部位"], [LUNG, "右肺上叶", "肝， 骨,"]])
-    [document] = Source([path], gold=True)
+    [document] = Source([path], labels="require")
     assert document.fields == {"PRIMARY_SITE": ["右肺上叶"], "METASTATIC_SITE": ["肝", "骨"]}
 
 
@@ -159,7 +159,7 @@ def test_text_stays_text(cli, tmp_path):
 def test_any_text_survives_a_workbook(tmp_path_factory, originals):
     path = tmp_path_factory.getbasetemp() / "round-trip.xlsx"
     originals = [text.replace("\ufffe", "").replace("\uffff", "") for text in originals]  # not characters
-    writing.write([Document(text, id="1") for text in originals], path, ResultColumns(["X"], None))
+    Output(path, []).write([Document(text, id="1") for text in originals], ["X"], None)
     assert [document.text for document in Source([path])] == originals
 
 
@@ -168,3 +168,38 @@ def test_excels_cell_limit_is_an_error_and_not_a_cut(cli, tmp_path):
     with pytest.raises(HanmedError, match="32,767 characters"):
         cli("extract", "tumor", "a.txt", "-o", "out.xlsx")
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
+
+
+def test_an_old_xls_file_under_any_name(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("s")
+    for at, row in enumerate([["住院号", "描述"], ["007", LUNG]]):
+        for column, cell in enumerate(row):
+            sheet.write(at, column, cell)
+    for name in ("a.XLS", "b.xlsx"):
+        book.save(tmp_path / name)
+        assert [(d.text, d.meta) for d in Source([tmp_path / name])] == [(LUNG, {"住院号": "007"})]
+
+
+def test_a_stray_far_cell_is_refused_before_it_takes_the_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = LUNG, "x"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(HanmedError, match="1,048,576 rows by 16,384 columns"):
+        list(Source([tmp_path / "a.xlsx"]))
+
+
+def test_excels_row_limit_is_an_error_and_not_a_cut(tmp_path):
+    [document] = Source([workbook(tmp_path / "a.xlsx", s=[["text"], [LUNG]])])
+    document.row = document.row._replace(line=document.row.line._replace(at=1_048_576))
+    with pytest.raises(HanmedError, match="1,048,576 rows"):
+        Output(tmp_path / "out.xlsx", []).write([document], ["X"], None)
+
+
+def test_a_result_workbook_is_pleasant_to_work_in(cli, tmp_path):
+    workbook(tmp_path / "a.xlsx", s=[["标题"], ["序号", "描述"], [1, NORMAL], [2, "考虑恶性肿瘤。"]])
+    cli("extract", "tumor", "a.xlsx", "-o", "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A3", "A2:M4")
+    assert sheet.column_dimensions["B"].width > 60 > sheet.column_dimensions["A"].width
+    assert [(cell.value, cell.fill.fill_type) for cell in sheet["M"][2:]] == [("否", None), ("是", "solid")]

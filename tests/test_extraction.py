@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import hanmed
 from hanmed import Document, HanmedError
-from hanmed.extraction.tagger import MAX_RECORD_CHARACTERS
+from hanmed.document import MAX_RECORD_CHARACTERS
 
 REPORT = "左肺下叶见肿块，大小约3.6cm×2.9cm。左肺下叶癌，肝转移。"
 FIELDS = {"PRIMARY_SITE": ["左肺下叶"], "PRIMARY_SIZE": ["3.6cm×2.9cm"], "METASTATIC_SITE": ["肝"]}

@@ -1,6 +1,7 @@
 """Text, JSON and labelled files, as people and other tools save them."""
 
 import json
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from hanmed import Document, Entity, HanmedError
 from hanmed.document import fields_of
-from hanmed.formats import reading, records
+from hanmed.formats import limits, reading, records
 
 REPORT = "右肺上叶癌，\r\n纵隔淋巴结转移。"
 
@@ -44,9 +45,9 @@ def test_numbered_records_say_which_of_several_files_they_are_from(tmp_path):
 
 
 def test_records_in_a_format_we_cannot_read_are_not_passed_over(tmp_path):
-    for name in ("a.txt", "b.docx"):
+    for name in ("a.txt", "b.wps"):
         (tmp_path / name).write_text(REPORT, "utf-8")
-    with pytest.raises(HanmedError, match=r"b\.docx: cannot read"):
+    with pytest.raises(HanmedError, match=r"b\.wps: cannot read"):
         read(tmp_path)
 
 
@@ -64,7 +65,7 @@ def test_json_lines_read_back_as_gold(tmp_path_factory, text, meta, data):
     with path.open("wb") as stream:
         records.write([document], stream)
     assert len(path.read_text("utf-8").splitlines()) == 1
-    assert read(path, gold=True) == [document]
+    assert read(path, labels="require") == [document]
 
 
 def test_public_json_forms(tmp_path):
@@ -73,8 +74,10 @@ def test_public_json_forms(tmp_path):
         "annotations": [{"label": "药物成分", "start_offset": 1, "end_offset": 3, "entity": "当归"}],
     }
     yidu = {"originalText": "患胃癌", "entities": [{"label_type": "疾病和诊断", "start_pos": 1, "end_pos": 3}]}
-    assert spans(read(tmp_path / "a.json", json.dumps([tianchi]), gold=True)[0]) == [(1, "当归", "药物成分")]
-    assert spans(read(tmp_path / "b.txt", "\ufeff" + json.dumps(yidu), gold=True)[0]) == [(1, "胃癌", "疾病和诊断")]
+    assert spans(read(tmp_path / "a.json", json.dumps([tianchi]), labels="require")[0]) == [(1, "当归", "药物成分")]
+    assert spans(read(tmp_path / "b.txt", "\ufeff" + json.dumps(yidu), labels="require")[0]) == [
+        (1, "胃癌", "疾病和诊断")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -84,13 +87,16 @@ def test_public_json_forms(tmp_path):
 )
 def test_brat_offsets_however_they_were_counted(tmp_path, text, start):
     (tmp_path / "a.ann").write_text(f"T1\tHERB {start} {start + 2}\t当归\r\n#1\tAnnotatorNotes T1\tok\n", "utf-8")
-    [document] = read(tmp_path / "a.txt", text, gold=True)
+    [document] = read(tmp_path / "a.txt", text, labels="require")
     assert spans(document) == [(document.text.index("当归"), "当归", "HERB")]
 
 
 def test_brat_fragments_become_entities(tmp_path):
     (tmp_path / "a.ann").write_text("T1\tSITE 0 1;3 5\t左 肺门\n", "utf-8")
-    assert spans(read(tmp_path / "a.txt", "左、右肺门", gold=True)[0]) == [(0, "左", "SITE"), (3, "肺门", "SITE")]
+    assert spans(read(tmp_path / "a.txt", "左、右肺门", labels="require")[0]) == [
+        (0, "左", "SITE"),
+        (3, "肺门", "SITE"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -99,13 +105,13 @@ def test_brat_fragments_become_entities(tmp_path):
 @pytest.mark.parametrize("separator", [" ", "\t"])
 def test_tag_schemes(tmp_path, tags, separator):
     record = "\r\n".join(c + separator + tag for c, tag in zip("益母草 艾姜", tags.split(), strict=True))
-    first, second = read(tmp_path / "a.txt", f"{record}\r\n\r\n\r\n{record}", gold=True)
+    first, second = read(tmp_path / "a.txt", f"{record}\r\n\r\n\r\n{record}", labels="require")
     assert first.text == second.text == "益母草 艾姜"
     assert spans(first) == spans(second) == [(0, "益母草", "X"), (4, "艾", "Y"), (5, "姜", "Y")]
 
 
 def test_tags_without_labels_are_words(tmp_path):
-    [document] = read(tmp_path / "a.txt", "头\tB\n痛\tE\n了\tS\n", gold=True)
+    [document] = read(tmp_path / "a.txt", "头\tB\n痛\tE\n了\tS\n", labels="require")
     assert (document.words, document.entities) == ([(0, 2), (2, 3)], [])
 
 
@@ -119,6 +125,7 @@ def test_tags_without_labels_are_words(tmp_path):
         ("a.json", "[]", "no records"),
         ("a.jsonl", '{"text": "", "entities": []}\n{"text": "机密', "line 2: not valid JSON"),
         ("a.jsonl", "[" * 100_000, "nested too deeply"),
+        ("a.jsonl", '{"text": "", "entities": [], "x": ' + "[" * 70 + "]" * 70 + "}", "more than 64 levels"),
         ("a.jsonl", '["机密"]', "expected an object"),
         ("a.jsonl", '{"报告": "机密"}', "no text among the keys 报告"),
         ("a.jsonl", '{"text": 5}', "must be a string"),
@@ -133,12 +140,38 @@ def test_tags_without_labels_are_words(tmp_path):
 )
 def test_bad_files_name_the_cause_and_not_the_record(tmp_path, name, content, cause):
     with pytest.raises(HanmedError, match=cause) as caught:
-        read(tmp_path / name, content, gold=True)
+        read(tmp_path / name, content, labels="require")
     assert name in str(caught.value) and "机密" not in str(caught.value)
 
 
-def test_a_file_past_the_limit_is_refused_unread(tmp_path):
-    with (tmp_path / "a.jsonl").open("wb") as stream:
-        stream.truncate(reading.MAX_FILE_BYTES + 1)
-    with pytest.raises(HanmedError, match="over 1 GiB"):
-        reading.Source([tmp_path / "a.jsonl"])
+def test_files_past_a_limit_are_refused_unread(tmp_path):
+    with (tmp_path / "a.xlsx").open("wb") as stream:
+        stream.truncate(limits.MAX_WHOLE_FILE_BYTES + 1)
+    with pytest.raises(HanmedError, match="over 256 MiB"):
+        read(tmp_path / "a.xlsx")
+    with zipfile.ZipFile(tmp_path / "a.docx", "w") as archive:
+        archive.writestr("word/document.xml", "x")
+        archive.infolist()[0].file_size = limits.MAX_WHOLE_FILE_BYTES + 1
+    with pytest.raises(HanmedError, match="unpacks to more than"):
+        read(tmp_path / "a.docx")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16"])
+def test_a_long_file_streams_in_any_encoding(tmp_path, encoding):
+    line = json.dumps({"text": "右肺上叶癌。" * 200}, ensure_ascii=False) + "\n"
+    assert [len(d.text) for d in read(tmp_path / "a.jsonl", (line * 600).encode(encoding))] == [1200] * 600
+
+
+def test_damage_far_into_a_file_costs_only_its_own_record(tmp_path):
+    line = (json.dumps({"text": "右肺上叶癌。" * 200}, ensure_ascii=False) + "\n").encode()
+    errors = []
+    assert len(read(tmp_path / "a.jsonl", line * 400 + line[:20] + b"\xff\n" + line, on_error=errors.append)) == 401
+    assert [str(error).split(": ")[0][-8:] for error in errors] == ["line 401"]
+
+
+@given(st.binary(max_size=60) | st.text('{}[]":,textlabl0\n 肺B-', max_size=60).map(str.encode), st.data())
+def test_any_bytes_give_documents_or_a_clear_error(tmp_path_factory, content, data):
+    suffix = data.draw(st.sampled_from(["txt", "json", "jsonl", "csv", "bio", "xlsx", "docx", "pdf", "parquet"]))
+    errors = []
+    found = read(tmp_path_factory.getbasetemp() / f"any.{suffix}", content, labels="if_any", on_error=errors.append)
+    assert found or errors

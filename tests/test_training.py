@@ -10,12 +10,12 @@ from safetensors.torch import load_file
 
 import hanmed
 from hanmed import Document, HanmedError
+from hanmed.gold.splits import held_out
 from hanmed.training import export, fitting
 from hanmed.training.encoders import CharacterEncoder, TransformerEncoder
 from hanmed.training.network import Network
 from hanmed.training.pretrained import Pretrained
 from hanmed.training.recipe import RECIPES, load_recipe
-from hanmed.training.splits import held_out
 from hanmed.training.vocabulary import build_vocabulary
 
 

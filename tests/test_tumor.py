@@ -12,7 +12,7 @@ from hanmed import Document
 from hanmed.extraction.decoding import Span
 from hanmed.extraction.folder import Member
 from hanmed.extraction.voting import best_per_fold, vote
-from hanmed.training.alignment import align
+from hanmed.gold.alignment import align
 from hanmed.training.augmentation import shuffled
 from hanmed.training.segments import document_of, segments_of
 from hanmed.training.tumor import invented, rewriting

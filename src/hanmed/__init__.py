@@ -8,5 +8,6 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 from hanmed.document import Document, Entity
 from hanmed.errors import HanmedError
 from hanmed.extraction.model import Model, load
+from hanmed.version import __version__
 
-__all__ = ["Document", "Entity", "HanmedError", "Model", "load"]
+__all__ = ["Document", "Entity", "HanmedError", "Model", "__version__", "load"]

@@ -10,15 +10,18 @@ _PREFIX = ".hanmed-"
 
 
 @contextmanager
-def staged(target: Path) -> Iterator[Path]:
+def staged(target: Path, within: Path | None = None) -> Iterator[Path]:
     """Yield a path to build a file or folder at; it becomes `target` only if the block succeeds.
 
-    The path's parent is private scratch space on the target's disk, removed afterwards.
+    The path's parent is private scratch space on the target's disk, removed afterwards. It is made beside
+    the target, or `within` a folder there.
     """
     place = target.resolve()
     place.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=place.parent) as scratch:
+        with tempfile.TemporaryDirectory(
+            prefix=_PREFIX, dir=within or place.parent, ignore_cleanup_errors=True
+        ) as scratch:
             draft = Path(scratch, "draft" + place.suffix)
             yield draft
             if place.exists():

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hanmed.formats.sheet import Row
+    from hanmed.formats.tables.sheet import Row
+
+MAX_RECORD_CHARACTERS = 10_000_000
 
 
 @dataclass(slots=True)
@@ -74,3 +76,14 @@ def distinct_values(labelled: Iterable[tuple[str, str]]) -> dict[str, list[str]]
     for label, value in labelled:
         values.setdefault(label, {})[value] = None
     return {label: list(own) for label, own in values.items()}
+
+
+def flat_entities(entities: Sequence[Entity]) -> list[Entity]:
+    """What one row of tags can hold, in text order: of entities that overlap, the longest."""
+    taken: set[int] = set()
+    kept = []
+    for entity in sorted(entities, key=lambda entity: (entity.start - entity.end, entity.start)):
+        if taken.isdisjoint(range(entity.start, entity.end)):
+            taken.update(range(entity.start, entity.end))
+            kept.append(entity)
+    return sorted(kept, key=lambda entity: entity.start)

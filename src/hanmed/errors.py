@@ -1,5 +1,17 @@
 """The one exception that hanmed raises for a problem its user can fix."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class HanmedError(Exception):
     """One line giving the file or value, the cause and the fix. It never quotes a record's text."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Around the import of what the base install lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise HanmedError(f'This needs {error.name}. In the hanmed checkout, run: pip install ".[{extra}]"') from None

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from hanmed.cli import compare, evaluate, extract, pretrain, train
+from hanmed.cli import check, compare, convert, evaluate, extract, pretrain, train
 from hanmed.errors import HanmedError
 
 app = typer.Typer(
@@ -17,7 +17,15 @@ app = typer.Typer(
     # Typer's own tracebacks can show local variables, and those hold patients' records.
     pretty_exceptions_enable=False,
 )
-for command in (extract.extract, evaluate.evaluate, train.train, compare.compare, pretrain.pretrain):
+for command in (
+    extract.extract,
+    evaluate.evaluate,
+    check.check,
+    convert.convert,
+    train.train,
+    compare.compare,
+    pretrain.pretrain,
+):
     app.command()(command)
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from hanmed.cli import options
 from hanmed.cli.progress import TerminalReporter
 from hanmed.cli.train import overrides_of, read_data
+from hanmed.errors import needs_extra
 
 
 def compare(
@@ -25,7 +26,7 @@ def compare(
     threads: options.Threads = None,
 ) -> None:
     """Train a grid of recipes, values and seeds, and write a table and a plot. Finished runs are skipped."""
-    with options.needs_train_extra():
+    with needs_extra("train"):
         from hanmed.research.comparison import Comparison
         from hanmed.research.study import load_study
         from hanmed.training.devices import choose_device

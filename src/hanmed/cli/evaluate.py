@@ -9,27 +9,26 @@ from typer import Argument, Option
 from hanmed import load
 from hanmed.cli.options import ModelName, TermsFile, TextColumns, Threads
 from hanmed.evaluation import Evaluation
-from hanmed.formats import reading, writing
-from hanmed.formats.columns import ResultColumns
+from hanmed.formats import reading
+from hanmed.formats.writing import Output
 
 
 def evaluate(
     model: ModelName,
     gold: Annotated[list[Path], Argument(help="Labelled files or folders.")],
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
-    errors: Annotated[Path | None, Option(help="List each disagreement in this .xlsx or .jsonl file.")] = None,
+    errors: Annotated[Path | None, Option(help="List each disagreement in this .xlsx, .csv or .jsonl file.")] = None,
     text_columns: TextColumns = None,
     terms: TermsFile = None,
     threads: Threads = None,
 ) -> None:
     """Score a model on labelled records: precision, recall and F1, overall and for each label."""
-    documents = reading.Source(gold, text_columns=text_columns or [], gold=True)
-    if errors:
-        writing.check_output(errors, documents.paths)
+    documents = reading.Source(gold, text_columns=text_columns or [], labels="require")
+    target = Output(errors, documents.paths) if errors else None
     evaluation = Evaluation(load(model, terms=terms, threads=threads), documents)
     scores = evaluation.scores()
-    if errors:
-        writing.write(evaluation.errors(), errors, ResultColumns([], None))
+    if target:
+        target.write(evaluation.errors(), [], None, of_results=False)
     if as_json:
         print(json.dumps(scores))
     else:

@@ -3,60 +3,94 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from hanmed import Document, HanmedError, load
-from hanmed.cli.options import ModelName, TermsFile, TextColumns, Threads
+from hanmed import Document, HanmedError, Model, load
+from hanmed.cli import options
+from hanmed.cli.failures import Failures
 from hanmed.cli.progress import with_bar
-from hanmed.formats import reading, records, writing
-from hanmed.formats.columns import ResultColumns
+from hanmed.extraction.journal import Journal
+from hanmed.formats import records
+from hanmed.formats.reading import Source
+from hanmed.formats.tables.patients import Patients
+from hanmed.formats.writing import Output
 
 
 def extract(
-    model: ModelName,
+    model: options.ModelName,
     inputs: Annotated[
-        list[Path] | None, Argument(metavar="INPUT...", help=".xlsx, .txt or .jsonl files, or folders of them.")
+        list[Path] | None, Argument(metavar="INPUT...", help="Files, folders of them, or - for standard input.")
     ] = None,
     text: Annotated[str | None, Option(help="Read this text instead of files.")] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A .xlsx or .jsonl file.", show_default="standard output")
+        Path | None, Option("--output", "-o", help="Its extension picks the format.", show_default="standard output")
     ] = None,
-    text_columns: TextColumns = None,
+    to: options.OutputFormat = None,
+    text_columns: options.TextColumns = None,
+    patient_column: Annotated[str | None, Option(help="Also write a row for each patient and primary.")] = None,
+    date_column: Annotated[str | None, Option(help="The reports' dates, for the patients' rows.")] = None,
+    terms: options.TermsFile = None,
     words: Annotated[bool, Option("--words", help="Add word boundaries, from a joint model.")] = False,
-    terms: TermsFile = None,
-    threads: Threads = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from where a stopped job was.")] = False,
+    threads: options.Threads = None,
 ) -> None:
     """Find the entities in reports or package inserts."""
     if (text is None) == (not inputs):
         raise HanmedError(f"Give either files or --text, as in: hanmed extract {model} reports.xlsx")
-    source = reading.Source(inputs or [], text_columns=text_columns or [])
-    if output:
-        writing.check_output(output, source.paths)
+    if not output and (to or patient_column or resume):
+        raise HanmedError("--to, --patient-column and --resume need an output. Name it with -o.")
+    if date_column and not patient_column:
+        raise HanmedError("--date-column needs --patient-column.")
+    failures = Failures()
+    source = Source(inputs or [], text_columns=text_columns or [], on_error=failures)
+    target = Output(output, source.paths, to) if output else None
     loaded = load(model, terms=terms, threads=threads)
-    documents = loaded.pipe(source if text is None else [Document(text, id="1")], words=words)
+    if (patient_column and loaded.task != "tumor") or (to == "graph" and loaded.task != "tcm"):
+        raise HanmedError("--patient-column is for tumour models, and --to graph for insert models.")
+    documents = failures.watching(source if text is None else [Document(text, id="1")])
 
-    if not output and sys.stdout.isatty():
+    if target:
+        patients = Patients(patient_column, date_column) if patient_column else None
+        with Journal(target.path, f"{loaded.identity} {words}", resume=resume) as journal:
+            results = journal.results(documents, partial(loaded.pipe, words=words))
+            _write(with_bar(results, "Extracting", source.expected), loaded, target, patients, journal)
+    elif sys.stdout.isatty():
         from rich.console import Console
 
         from hanmed.formats import terminal
 
-        terminal.write(documents, loaded.labels, Console())
-        return
-    documents = with_bar(documents, "Extracting", source.expected)
-    if not output:
-        records.write(documents, sys.stdout.buffer)
+        terminal.write(loaded.pipe(documents, words=words), loaded.labels, Console())
+    else:
+        records.write(with_bar(loaded.pipe(documents, words=words), "Extracting", source.expected), sys.stdout.buffer)
         sys.stdout.flush()
-        return
+    failures.exit()
+
+
+def _write(
+    results: Iterable[Document], model: Model, target: Output, patients: Patients | None, journal: Journal
+) -> None:
     counts = Counter[str]()
-    writing.write(_counted(documents, counts), output, ResultColumns(loaded.labels, loaded.task))
-    print(f"Wrote {output}: {counts['records']:,} records, {counts['review']:,} to review.", file=sys.stderr)
 
+    def counted() -> Iterator[Document]:
+        for document in results:
+            counts.update(records=1, review=document.needs_review)
+            yield patients.add(document) if patients else document
 
-def _counted(documents: Iterable[Document], counts: Counter[str]) -> Iterator[Document]:
-    for document in documents:
-        counts["records"] += 1
-        counts["review"] += document.needs_review
-        yield document
+    beside = target.summary_path if patients else None
+    if beside:
+        target.refuse_input(beside)
+    try:
+        summary = patients.table if patients else None
+        target.write(counted(), model.labels, model.task, summary=summary, scratch=journal.folder)
+    except (HanmedError, KeyboardInterrupt, OSError, SystemExit):
+        if journal.has_results:
+            print(f"The results so far are in {journal.folder}. Add --resume to go on.", file=sys.stderr)
+        raise
+    written = f"{target.path} and {beside}" if beside else target.path
+    resumed = f" ({journal.resumed:,} from the stopped job)" if journal.resumed else ""
+    print(f"Wrote {written}: {counts['records']:,} records{resumed}, {counts['review']:,} to review.", file=sys.stderr)
+    target.losses.report()

@@ -1,13 +1,11 @@
 """Arguments that several commands take."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from hanmed.errors import HanmedError
+from hanmed.formats.writing import Format
 
 ModelName = Annotated[str, Argument(metavar="MODEL", help="tcm, tumor or a model folder.")]
 TextColumns = Annotated[
@@ -25,13 +23,4 @@ Labelled = Annotated[list[Path], Argument(metavar="DATA...", help="Labelled file
 Dev = Annotated[list[Path] | None, Option(help="Validate on these, not on held-out training data.")]
 Test = Annotated[list[Path] | None, Option(help="Score the finished model on these.")]
 Unlabelled = Annotated[list[Path] | None, Option(help="Records to pseudo-label and train on too.")]
-
-
-@contextmanager
-def needs_train_extra() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise HanmedError(
-            f'This command needs {error.name}. In the hanmed checkout, run: pip install ".[train]"'
-        ) from None
+OutputFormat = Annotated[Format | None, Option("--to", help="The format, where the extension does not say it.")]

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from hanmed.cli import options
 from hanmed.cli.progress import TerminalReporter
 from hanmed.cli.train import overrides_of
+from hanmed.errors import needs_extra
 from hanmed.formats.reading import Source
 
 
@@ -24,7 +25,7 @@ def pretrain(
     threads: options.Threads = None,
 ) -> None:
     """Adapt an encoder to your own unlabelled text. If it is interrupted, the same command resumes it."""
-    with options.needs_train_extra():
+    with needs_extra("train"):
         from hanmed.research import pretraining
         from hanmed.training.devices import choose_device
         from hanmed.training.recipe import load_recipe

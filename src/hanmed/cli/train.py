@@ -9,7 +9,9 @@ from hanmed.cli import options
 from hanmed.cli.evaluate import print_scores
 from hanmed.cli.progress import TerminalReporter
 from hanmed.document import Document
+from hanmed.errors import needs_extra
 from hanmed.formats.reading import Source
+from hanmed.formats.request import Labels
 from hanmed.formats.text import read_text
 
 if TYPE_CHECKING:
@@ -34,7 +36,7 @@ def train(
     threads: options.Threads = None,
 ) -> None:
     """Train a model. If it is interrupted, the same command resumes it."""
-    with options.needs_train_extra():
+    with needs_extra("train"):
         from hanmed.training import run
         from hanmed.training.devices import choose_device
         from hanmed.training.recipe import load_recipe
@@ -64,7 +66,7 @@ def overrides_of(settings: list[str] | None, encoder: str | None) -> dict[str, A
 def read_data(data: Paths, dev: Paths, test: Paths, unlabelled: Paths, text_columns: list[str] | None) -> "Data":
     from hanmed.training.run import Data
 
-    def read(paths: Paths, *, gold: bool = True) -> list[Document]:
-        return list(Source(paths or [], text_columns=text_columns or [], gold=gold))
+    def read(paths: Paths, labels: Labels = "require") -> list[Document]:
+        return list(Source(paths or [], text_columns=text_columns or [], labels=labels))
 
-    return Data(read(data), read(dev), read(test), read(unlabelled, gold=False))
+    return Data(read(data), read(dev), read(test), read(unlabelled, "ignore"))

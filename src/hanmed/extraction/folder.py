@@ -126,7 +126,7 @@ class ModelFolder:
                 )
             if not stored["members"]:
                 raise ValueError
-            self._sums = dict(stored["sha256"])
+            self.checksums = dict(stored["sha256"])
             self.manifest = Manifest(
                 task=stored["task"],
                 labels=stored["labels"],
@@ -152,7 +152,7 @@ class ModelFolder:
 
     def read(self, name: str) -> bytes:
         with self.reading(MANIFEST):
-            expected = self._sums[name]
+            expected = self.checksums[name]
         with self.reading(name):
             content = (self.path / name).read_bytes()
             if hashlib.sha256(content).hexdigest() != expected:

@@ -15,6 +15,7 @@ from hanmed.extraction.tagger import Tagger, available_cores
 from hanmed.extraction.tags import tag_count
 from hanmed.extraction.terms import Terms, TermsSource
 from hanmed.extraction.view import Vocabulary
+from hanmed.version import __version__
 
 
 class Model:
@@ -28,10 +29,13 @@ class Model:
         *,
         threads: int,
         terms: TermsSource | None = None,
+        identity: str = "",
     ) -> None:
         self.manifest = manifest
         self.threads = threads
         self._terms = None if terms is None else Terms(terms, manifest, vocabulary)
+        # The same for models that give the same results.
+        self.identity = f"{identity} {manifest} {self._terms and self._terms.identity}"
         self._tagger = Tagger(manifest, vocabulary, scorers)
 
     @property
@@ -75,6 +79,11 @@ def open_vocabulary(folder: ModelFolder) -> Vocabulary:
     return Vocabulary(**json.loads(folder.read(VOCABULARY)))
 
 
+def bundled_vocabulary() -> Vocabulary:
+    """For folding text where no model is at hand. It knows every common character."""
+    return open_vocabulary(ModelFolder("tumor"))
+
+
 def open_scorers(folder: ModelFolder) -> list[OnnxScorer]:
     scorers = []
     for member in folder.manifest.members:
@@ -96,4 +105,11 @@ def load(model: str | Path, *, terms: TermsSource | None = None, threads: int | 
         raise ValueError(f"threads must be at least 1, not {threads}.")
     folder = ModelFolder(model)
     threads = threads or available_cores()
-    return Model(folder.manifest, open_vocabulary(folder), open_scorers(folder), threads=threads, terms=terms)
+    return Model(
+        folder.manifest,
+        open_vocabulary(folder),
+        open_scorers(folder),
+        threads=threads,
+        terms=terms,
+        identity=f"{__version__} {folder.checksums}",
+    )

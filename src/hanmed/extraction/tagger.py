@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from hanmed.document import Document
+from hanmed.document import MAX_RECORD_CHARACTERS, Document
 from hanmed.errors import HanmedError
 from hanmed.extraction.decoding import Decoder, Span, without_overlaps
 from hanmed.extraction.folder import Manifest
@@ -18,7 +18,6 @@ from hanmed.extraction.windows import Window, cut
 from hanmed.tumor.focus import focus
 from hanmed.tumor.hints import hints
 
-MAX_RECORD_CHARACTERS = 10_000_000
 # Enough to share out the fixed cost of decoding, few enough to keep every core busy to the end.
 _JOB_CHARACTERS = 12_000
 _JOB_WINDOWS = 256

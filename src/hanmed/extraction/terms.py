@@ -42,6 +42,7 @@ class Terms:
         self.names = {self._folded(term): name for term, name in table.get("rename", {}).items()}
         if not all(isinstance(name, str) and name for name in self.names.values()):
             raise HanmedError(f'{self._place}: each line of [rename] must be like "左乳" = "左侧乳腺".')
+        self.identity = repr((sorted(self._blocked), self._forced, self.names))
 
     def _folded(self, term: object) -> str:
         if not (isinstance(term, str) and (folded := self._vocabulary.view(term).text)):

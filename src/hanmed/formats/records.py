@@ -1,126 +1,124 @@
-"""JSON and JSON Lines: hanmed's own documents, and the forms of the Tianchi and Yidu-S4K data."""
+"""JSON and JSON Lines."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date, time
-from pathlib import Path
 from typing import IO, Any
 
 from python_calamine import CellError
 
-from hanmed.document import Document, fields_of
+from hanmed.document import Document
 from hanmed.errors import HanmedError
-from hanmed.formats.spans import StatedSpan, checked_entities
+from hanmed.formats.labelled import json_forms, label_studio
+from hanmed.formats.limits import MAX_NESTING
+from hanmed.formats.request import Records, Request
+from hanmed.formats.text import UNDECODED, count_lines, read_lines, read_text
 
 _TEXT_KEYS = ("text", "originalText")
-# The key of each form's list of spans, then the keys of a span's start, end, label and text.
-_SPAN_FORMS = (
-    ("entities", "start", "end", "label", "text"),
-    ("entities", "start_pos", "end_pos", "label_type", "text"),
-    ("annotations", "start_offset", "end_offset", "label", "entity"),
-)
-_FIRST_LINE = re.compile(r"\s*([^\r\n]*)")
-_RESULT_KEYS = ("entities", "annotations", "fields", "needs_review", "status", "words")
+_RESULT_KEYS = ("needs_review", "status")
 
 
-def is_lines(content: str, suffix: str) -> bool:
+def is_lines(first_line: str, suffix: str) -> bool:
     """Whether a file is JSON Lines. Public data sets often name it .json or .txt."""
-    first = _FIRST_LINE.match(content)
-    assert first
+    first = first_line.strip()
     if suffix not in (".json", ".txt"):
-        return not first[1].startswith("[")
-    is_object = first[1].startswith("{") and first[1].rstrip().endswith("}")
-    return is_object and (suffix == ".json" or any(f'"{key}"' in first[1] for key in _TEXT_KEYS))
+        return not first.startswith("[")
+    is_object = first.startswith("{") and first.endswith("}")
+    return is_object and (suffix == ".json" or any(f'"{key}"' in first for key in _TEXT_KEYS))
 
 
-def _load(source: str, path: Path, line: int) -> Any:
+def _load(source: str, request: Request, line: int) -> Any:
     try:
         return json.loads(source, parse_constant=lambda _: None)  # NaN could not be written back as JSON
     except json.JSONDecodeError as error:
-        place = f"{path}, line {line + error.lineno - 1}"
+        place = f"{request.path}, line {line + error.lineno - 1}"
         raise HanmedError(f"{place}: not valid JSON ({error.msg}: column {error.colno}).") from None
     except (RecursionError, ValueError):
-        raise HanmedError(f"{path}, line {line}: JSON nested too deeply, or a number too long.") from None
+        raise HanmedError(f"{request.path}, line {line}: JSON nested too deeply, or a number too long.") from None
 
 
-def parse_lines(content: str, path: Path, *, id_prefix: str, text_keys: list[str], gold: bool) -> Iterator[Document]:
-    for number, match in enumerate(re.finditer(r"[^\r\n]*(?:\r\n?|\n|$)", content), 1):
-        if line := match[0].strip().removeprefix("\ufeff"):  # joined files bring their marks along
-            yield _document(
-                _load(line, path, number), f"{id_prefix}{number}", f"{path}, line {number}", text_keys, gold
-            )
+def read_line_by_line(request: Request) -> Records:
+    request.expect(count_lines(request.path))
+    for number, line in enumerate(read_lines(request.path), 1):
+        place = f"{request.path}, line {number}"
+        try:
+            if UNDECODED.search(line):
+                raise HanmedError(f"{place}: damaged, or in another encoding than the start of the file.")
+            if line := line.strip():
+                yield document_of(_load(line, request, number), number, place, request)
+        except HanmedError as error:
+            yield error
 
 
-def parse(content: str, path: Path, *, id_prefix: str, text_keys: list[str], gold: bool) -> Iterator[Document]:
+def read_whole(request: Request) -> Records:
     """A list of records, or one."""
-    loaded = _load(content, path, 1)
-    for number, record in enumerate(loaded if isinstance(loaded, list) else [loaded], 1):
-        yield _document(record, f"{id_prefix}{number}", f"{path}, record {number}", text_keys, gold)
+    loaded = _load(read_text(request.path), request, 1)
+    records = loaded if isinstance(loaded, list) else [loaded]
+    request.expect(len(records))
+    yield from documents_of(records, request)
 
 
-def _document(record: Any, default_id: str, place: str, text_keys: list[str], gold: bool) -> Document:
+def documents_of(records: Iterable[Any], request: Request) -> Records:
+    for number, record in enumerate(records, 1):
+        try:
+            yield document_of(record, number, f"{request.path}, record {number}", request)
+        except HanmedError as error:
+            yield error
+
+
+def _is_too_deep(value: Any, depth: int = 0) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return depth > MAX_NESTING or any(_is_too_deep(child, depth + 1) for child in children)
+
+
+def document_of(record: Any, number: int, place: str, request: Request) -> Document:
     if not isinstance(record, dict):
         raise HanmedError(f'{place}: expected an object such as {{"text": "..."}}.')
-    keys = text_keys or [key for key in _TEXT_KEYS if key in record][:1]
+    record = label_studio.flattened(record)
+    keys = request.text_columns or [key for key in _TEXT_KEYS if key in record][:1]
     if not keys or any(key not in record for key in keys):
         raise HanmedError(f"{place}: no text among the keys {', '.join(record)}. Name it with --text-column.")
-    parts = [record.pop(key) for key in keys]
+    parts = [record.pop(key) for key in dict.fromkeys(keys)]
     if not all(part is None or isinstance(part, str) for part in parts):
         raise HanmedError(f"{place}: {' and '.join(keys)} must be a string.")
     id = record.pop("id", None)
-    document = Document("\n".join(filter(None, parts)), id=default_id if id is None else str(id))
-    if gold:
-        _read_labels(record, document, place)
-    meta = record.pop("meta") if isinstance(record.get("meta"), dict) else {}
-    # In a labelled record these keys are an earlier result. Elsewhere, "status" is the user's own.
-    is_labelled = isinstance(record.get("entities", record.get("annotations")), list)
-    is_result = is_labelled and "needs_review" in record
+    document = Document("\n".join(filter(None, parts)), id=f"{request.id_prefix}{number}" if id is None else str(id))
+
+    labels = json_forms.take_labels(record)
+    if labels and request.labels != "ignore":
+        json_forms.read_labels(labels, document, place)
+    elif request.labels == "require":
+        raise HanmedError(f'{place}: no labels. A record with nothing to find needs "entities": [].')
+    if labels and isinstance(record.get("needs_review"), bool):  # an earlier result; elsewhere "status" is the user's
+        document.needs_review, document.status = (record.pop(key, None) for key in _RESULT_KEYS)
+    document.meta = record.pop("meta") if isinstance(record.get("meta"), dict) else {}
     for key, value in record.items():
-        if key not in _RESULT_KEYS or not (is_result or (is_labelled and isinstance(value, list | dict))):
-            meta[f"{key} (2)" if key in meta else key] = value
-    document.meta = meta
+        document.meta[f"{key} (2)" if key in document.meta else key] = value
+    if _is_too_deep(document.meta):
+        raise HanmedError(f"{place}: JSON nested too deeply: more than {MAX_NESTING} levels.")
     return document
 
 
-def _stated_span(key: str, span: dict[str, Any]) -> StatedSpan:
-    for list_key, start, end, label, quote in _SPAN_FORMS:
-        if list_key == key and start in span:
-            stated = StatedSpan(int(span[start]), int(span[end]), span[label], span.get(quote))
-            is_whole = stated[:2] == (span[start], span[end])  # pandas writes 3 as 3.0
-            if is_whole and isinstance(stated.label, str) and isinstance(stated.quote, str | None):
-                return stated
-    raise ValueError
-
-
-def _read_labels(record: dict[str, Any], document: Document, place: str) -> None:
-    if not any(key in record for key in ("entities", "annotations", "fields", "words")):
-        raise HanmedError(f'{place}: no labels. A record with nothing to find needs "entities": [].')
-    try:
-        spans = [_stated_span(key, span) for key in ("entities", "annotations") for span in record.get(key, [])]
-        fields = {label: list(values) for label, values in record.get("fields", {}).items()}
-        if fields != record.get("fields", {}) or not all(isinstance(v, str) for f in fields.values() for v in f):
-            raise ValueError
-        document.words = [(int(start), int(end)) for start, end in record.get("words") or []] or None
-    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
-        raise HanmedError(
-            f"{place}: each entity needs a whole start and end and a label, and each field a list of strings."
-        ) from None
-    document.entities = checked_entities(document.text, spans, place)
-    document.fields = fields or fields_of(document.entities)
-
-
-def _spell_cell(value: object) -> str:
+def spelt(value: object) -> str:
+    """A table's cell as text."""
     if isinstance(value, CellError):
         return value.value
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
+_encode = json.JSONEncoder(ensure_ascii=False, default=spelt, check_circular=False).encode
+
+
+def encoded(value: Any) -> bytes:
+    line = _encode(value)
+    # Many readers split lines at these too, and a lone surrogate has no UTF-8: escape them.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line.encode("utf-8", "backslashreplace")
+
+
 def write(documents: Iterable[Document], stream: IO[bytes]) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, default=_spell_cell, check_circular=False).encode
     for document in documents:
-        line = encode(document.to_dict())
-        # Many readers split lines at these too, and a lone surrogate has no UTF-8: escape them.
-        for separator in "\x85\u2028\u2029":
-            line = line.replace(separator, f"\\u{ord(separator):04x}")
-        stream.write(line.encode("utf-8", "backslashreplace") + b"\n")
+        stream.write(encoded(document.to_dict()) + b"\n")

@@ -1,20 +1,48 @@
 """Bytes to text."""
 
 import math
+import re
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from hanmed.errors import HanmedError
+from hanmed.formats.limits import MAX_LINE_CHARACTERS, check_size
 
 # In order of preference. Left to rank them itself, the library can read valid UTF-8 as GB18030.
 _ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+_SAMPLE_BYTES = 1 << 20
+UNDECODED = re.compile("[\0\udc80-\udcff]")
+
+
+def _decode(content: bytes, path: Path) -> tuple[str, str]:
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in (text := str(match)):
+        raise HanmedError(f"{path}: damaged, or not text in UTF-8, GB18030 or UTF-16. Save it as UTF-8.")
+    return text, match.encoding
 
 
 def read_text(path: Path) -> str:
     """A file's text, with its line ends as they were saved: offsets count them."""
-    matches = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in (text := str(match)):
-        raise HanmedError(f"{path}: damaged, or not text in UTF-8, GB18030 or UTF-16. Save it as UTF-8.")
-    return text.removeprefix("\ufeff")
+    check_size(path)
+    return _decode(path.read_bytes(), path)[0].removeprefix("\ufeff")
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """A file of any size, line by line with its line ends. Bytes that do not decode match UNDECODED."""
+    with path.open("rb") as stream:
+        sample = stream.read(_SAMPLE_BYTES) + stream.readline(MAX_LINE_CHARACTERS)
+        sample += stream.read(len(sample) % 2 * sample.startswith((b"\xff\xfe", b"\xfe\xff")))  # all of a UTF-16 unit
+    with path.open(encoding=_decode(sample, path)[1], errors="surrogateescape", newline="") as lines:
+        for number, line in enumerate(iter(partial(lines.readline, MAX_LINE_CHARACTERS), ""), 1):
+            if len(line) == MAX_LINE_CHARACTERS:
+                raise HanmedError(f"{path}, line {number}: over {MAX_LINE_CHARACTERS:,} characters long.")
+            yield line.removeprefix("\ufeff")  # files that were joined bring their marks along
+
+
+def count_lines(path: Path) -> int:
+    with path.open("rb") as stream:
+        return sum(block.count(b"\n") for block in iter(partial(stream.read, _SAMPLE_BYTES), b""))

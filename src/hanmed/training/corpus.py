@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hanmed.document import Document
+from hanmed.document import Document, flat_entities
 from hanmed.errors import HanmedError
 from hanmed.extraction.view import Vocabulary
+from hanmed.gold.alignment import align
 from hanmed.labels import chinese_names, labels_in, with_task_labels
-from hanmed.training.alignment import align
-from hanmed.training.examples import flat_entities
 from hanmed.training.reporting import Reporter
 
 

@@ -8,16 +8,15 @@ import numpy as np
 import rjieba
 from numpy.typing import NDArray
 
-from hanmed.document import Document, Entity
+from hanmed.document import Document, flat_entities
 from hanmed.extraction.folder import Manifest
 from hanmed.extraction.runtime import ENTITIES, WORDS
 from hanmed.extraction.tagger import read_windows
 from hanmed.extraction.tags import OUTSIDE, span_tags
 from hanmed.extraction.view import Ids, View, Vocabulary
+from hanmed.gold.alignment import OPTIONAL
 
 ANY = -1
-# The attribute of a gold entity that may as well be left untagged.
-OPTIONAL = "optional"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,17 +32,6 @@ class Example:
         if head == ENTITIES:
             allowed[:, OUTSIDE] |= self.optional
         return allowed
-
-
-def flat_entities(entities: Sequence[Entity]) -> list[Entity]:
-    """What one row of tags can hold, in text order: of entities that overlap, the longest."""
-    taken: set[int] = set()
-    kept = []
-    for entity in sorted(entities, key=lambda entity: (entity.start - entity.end, entity.start)):
-        if taken.isdisjoint(range(entity.start, entity.end)):
-            taken.update(range(entity.start, entity.end))
-            kept.append(entity)
-    return sorted(kept, key=lambda entity: entity.start)
 
 
 def _window_tags(spans: Sequence[tuple[int, int, int]], start: int, end: int) -> Ids:

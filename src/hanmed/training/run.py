@@ -22,6 +22,7 @@ from hanmed.extraction.folder import Manifest, Member, ModelFolder, Voting, writ
 from hanmed.extraction.model import Model, load, open_scorers
 from hanmed.extraction.runtime import Scorer
 from hanmed.formats import reading
+from hanmed.gold.splits import held_out
 from hanmed.labels import chinese_names, labels_in, with_task_labels
 from hanmed.training import card, plots
 from hanmed.training.augmentation import Augmenter, extra_characters
@@ -35,7 +36,6 @@ from hanmed.training.network import Network
 from hanmed.training.pretrained import Pretrained
 from hanmed.training.recipe import Recipe
 from hanmed.training.reporting import Reporter
-from hanmed.training.splits import held_out
 from hanmed.training.tuning import tuned
 from hanmed.training.vocabulary import build_vocabulary
 
@@ -119,7 +119,7 @@ class _Run:
         path = self.recipe.segmentation.corpus
         if not (path and self.recipe.segmentation.joint):
             return []
-        documents = [Document(d.text, words=d.words) for d in reading.Source([Path(path)], gold=True) if d.words]
+        documents = [Document(d.text, words=d.words) for d in reading.Source([Path(path)], labels="require") if d.words]
         if not documents:
             raise HanmedError(f"{path}: no word boundaries. Expected a character and B, M, E or S on each line.")
         return documents

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hanmed.document import Document, Entity, fields_of
-from hanmed.training.examples import OPTIONAL, flat_entities
+from hanmed.document import Document, Entity, fields_of, flat_entities
+from hanmed.gold.alignment import OPTIONAL
 
 
 class Segment(NamedTuple):

@@ -11,7 +11,7 @@ _SHINGLE = 8
 _BOILERPLATE = 8  # wording found in more records than this links none of them
 
 
-def _groups(documents: Sequence[Document]) -> list[list[int]]:
+def near_copies(documents: Sequence[Document], *, by_id: bool = True) -> list[list[int]]:
     """Records that share an id, a text, or most of their unusual wording.
 
     One drug from two makers, or one patient's follow-up scans, would otherwise flatter the score.
@@ -36,7 +36,7 @@ def _groups(documents: Sequence[Document]) -> list[list[int]]:
             leader[find(a)] = find(b)
     first: dict[tuple[str, str], int] = {}
     for number, document in enumerate(documents):
-        for key in (("text", document.text), ("id", document.id or document.text)):
+        for key in (("text", document.text), ("id", (by_id and document.id) or document.text)):
             leader[find(number)] = find(first.setdefault(key, number))
 
     groups: dict[int, list[int]] = defaultdict(list)
@@ -54,7 +54,7 @@ def held_out(documents: Sequence[Document], *, folds: int, share: float) -> list
         raise HanmedError(
             f"Too few labelled records ({len(documents)}) to hold some out. Give at least {max(folds, 2)}."
         )
-    groups = _groups(documents)
+    groups = near_copies(documents)
     if len(groups) < max(folds, 2):  # all near copies, as a template makes them
         groups = [[number] for number in range(len(documents))]
     Random(0).shuffle(groups)

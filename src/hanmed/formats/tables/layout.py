@@ -3,11 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from hanmed.errors import HanmedError
-from hanmed.formats.sheet import HAN, Sheet, count_filled, unique_name
+from hanmed.formats.tables.sheet import HAN, Sheet, count_filled, unique_name
 
 _CERTAIN_TEXT = re.compile("text|原文")
 _TEXT = re.compile("text|report|原文|文本|正文|说明书|(检查)?报告(内容|文本)?|病历内容")
@@ -18,31 +17,38 @@ _IMPRESSION = re.compile(
 )
 _SENTENCE = re.compile(HAN.pattern + "[，。；,;]")
 _HEADER_WITHIN = 30
-_SAMPLE = 200
 
 
 def plain(cell: object) -> str:
     return "".join(unicodedata.normalize("NFKC", str(cell)).lower().split())
 
 
-def _is_prose(cell: object) -> bool:
+def is_prose(cell: object) -> bool:
     return isinstance(cell, str) and (bool(_SENTENCE.search(cell)) or len(HAN.findall(cell[:200])) >= 25)
 
 
-def _find_header(rows: list[list[Any]], named: list[str]) -> int | None:
-    top = rows[:_HEADER_WITHIN]
+def _is_value(cell: object) -> bool:
+    return not isinstance(cell, str) or bool(re.fullmatch(r"[\d./: -]+", cell))
+
+
+def names_text(cells: Sequence[object]) -> bool:
+    """Whether a row is a header with a heading that hospitals give to their text."""
+    known = (kind.fullmatch(plain(cell)) for kind in (_TEXT, _FINDINGS, _IMPRESSION) for cell in cells)
+    # In a row of prose, a cell such as 待诊断 is a patient's value and no heading.
+    return not any(map(is_prose, cells)) and any(known)
+
+
+def _find_header(sheet: Sheet, named: list[str]) -> int | None:
+    top = [line.cells for line in sheet.top[:_HEADER_WITHIN]]
     widest = max(map(count_filled, top))
     wide = [at for at, row in enumerate(top) if count_filled(row) * 2 > widest]
-    first_record = next((at for at in wide if any(map(_is_prose, top[at]))), None)
+    first_record = next((at for at in wide if any(map(is_prose, top[at]))), None)
     for at in wide:
-        headings = [plain(cell) for cell in top[at] if not _is_prose(cell)]
-        known = (kind.fullmatch(heading) for kind in (_TEXT, _FINDINGS, _IMPRESSION) for heading in headings)
-        # In a row of prose, a cell such as 待诊断 is a patient's value and no heading.
-        if any(name in map(plain, top[at]) for name in named) or (any(known) and not any(map(_is_prose, top[at]))):
+        if any(name in map(plain, top[at]) for name in named) or names_text(top[at]):
             return at
     # Otherwise it is the widest row of names above the first record, if there is one.
     above = [at for at in wide[:1] if first_record is None] or [at for at in wide if at < (first_record or 0)]
-    names = [at for at in above if 2 * sum(not isinstance(cell, str) for cell in top[at]) < count_filled(top[at])]
+    names = [at for at in above if 2 * sum(map(_is_value, top[at])) < count_filled(top[at])]
     return max(names, key=lambda at: count_filled(top[at]), default=None)
 
 
@@ -52,7 +58,7 @@ def _column_letters(column: int) -> str:
 
 def _sample(sheet: Sheet) -> list[list[Any]]:
     """The filled cells of each column, from the first rows."""
-    rows = [row for _, row in islice(sheet.body(), _SAMPLE)]
+    rows = [line.cells for line in sheet.top if sheet.is_body(line)]
     return [[row[at] for row in rows if row[at] != ""] for at in range(len(sheet.headings))]
 
 
@@ -62,7 +68,7 @@ def _find_text(sheet: Sheet, named: list[str], ignored: Sequence[str]) -> list[i
     if chosen := [headings.index(name) for name in named if name in headings]:
         return chosen
     sample = _sample(sheet)
-    shares = [sum(map(_is_prose, cells)) / max(len(cells), 1) for cells in sample]
+    shares = [sum(map(is_prose, cells)) / max(len(cells), 1) for cells in sample]
     prose = [at for at, share in enumerate(shares) if share >= 0.5 and headings[at] not in ignored]
     certain, known, findings, impression = (
         [at for at, heading in enumerate(headings) if kind.fullmatch(heading)]
@@ -81,9 +87,9 @@ def _find_text(sheet: Sheet, named: list[str], ignored: Sequence[str]) -> list[i
 
 def lay_out(book: Sequence[Sheet], place: str, *, text_columns: Sequence[str], ignored: Sequence[str]) -> None:
     """Fill in each sheet's header, headings and text columns. `ignored` headings never hold the text."""
-    used = [sheet for sheet in book if any(map(count_filled, sheet.rows))]
+    used = [sheet for sheet in book if sheet.top]
     if not used:
-        raise HanmedError(f"{place}: the workbook is empty.")
+        raise HanmedError(f"{place}: the table is empty.")
 
     def problem(sheet: Sheet, cause: str) -> HanmedError:
         where = f"{place}, sheet {sheet.name}" if len(used) > 1 else place
@@ -91,11 +97,11 @@ def lay_out(book: Sequence[Sheet], place: str, *, text_columns: Sequence[str], i
 
     named = [plain(name) for name in text_columns]
     for sheet in used:
-        sheet.header = _find_header(sheet.rows, named)
-        cells = sheet.rows[sheet.header] if sheet.header is not None else [""] * len(sheet.rows[0])
-        for column, cell in enumerate(cells):
+        if not sheet.header and (at := _find_header(sheet, named)) is not None:
+            sheet.header = sheet.top[at]
+        for column, cell in enumerate(sheet.header.cells if sheet.header else [""] * sheet.width):
             sheet.headings.append(unique_name(str(cell).strip() or _column_letters(column), sheet.headings))
-    largest = max(used, key=lambda sheet: len(sheet.rows) * len(sheet.headings))
+    largest = max(used, key=lambda sheet: len(sheet.top) * sheet.width)
     for name in text_columns:
         if not any(plain(name) in map(plain, sheet.headings) for sheet in used):
             raise problem(largest, f"no column {name}")

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from hanmed.document import Document, Entity
-from hanmed.formats.sheet import HAN, unique_name
+from hanmed.formats.tables.sheet import HAN, unique_name
 from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, chinese_names
 
-_IN_CHINESE = {
+IN_CHINESE = {
     "malignant": "恶性",
     "suspected": "疑似",
     "treated": "治疗后",
@@ -83,11 +83,15 @@ _REVIEW = _Column("needs_review", "需复核", lambda document: ["yes" if docume
 
 
 class ResultColumns:
-    """A column for each field, then the attributes, then the review flag, in the language of the user's headings."""
+    """A column for each field, then the attributes, then the review flag, in the language of the user's headings.
 
-    def __init__(self, labels: Sequence[str], task: str | None) -> None:
+    Gold that is being converted is not `of_results`, and gets only its fields.
+    """
+
+    def __init__(self, labels: Sequence[str], task: str | None, *, of_results: bool = True) -> None:
         fields = [_field(label, chinese_names(task).get(label, label)) for label in labels]
-        self._columns = [*fields, *_ATTRIBUTES.get(task or "", []), _REVIEW] if labels else []
+        self.of_results = of_results
+        self._columns = [*fields, *_ATTRIBUTES.get(task or "", []), _REVIEW] if of_results else fields
 
     def headings(self, theirs: Sequence[str]) -> list[str]:
         """Never the same as one of the user's."""
@@ -97,7 +101,7 @@ class ResultColumns:
         return taken[len(theirs) :]
 
     def cells(self, document: Document, theirs: Sequence[str]) -> list[str]:
-        words = _IN_CHINESE if HAN.search("".join(theirs)) else {}
+        words = IN_CHINESE if HAN.search("".join(theirs)) else {}
         return [
             ",".join(words.get(value, value) if column.is_coded else value for value in column.values(document))
             for column in self._columns

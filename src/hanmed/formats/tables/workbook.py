@@ -2,19 +2,20 @@
 
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
-from python_calamine import CellError
 from xlsxwriter.exceptions import FileCreateError
 
 from hanmed.document import Document
 from hanmed.errors import HanmedError
-from hanmed.formats.columns import ResultColumns
-from hanmed.formats.sheet import Sheet, unique_name
+from hanmed.formats.records import spelt
+from hanmed.formats.tables.columns import ResultColumns
+from hanmed.formats.tables.flat import FlatTable
+from hanmed.formats.tables.sheet import Line, Row, Sheet, numbered, unique_name
 
 _CELL_LIMIT = 32_767
 _DATE_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
@@ -24,24 +25,25 @@ _TEXT_WIDTH = 70
 class _Page:
     """One worksheet. Its rows must be written in order, because only one is kept in memory."""
 
-    def __init__(self, book: "_Book", sheet: Sheet) -> None:
+    def __init__(self, book: "_Book", sheet: Sheet, *, is_ours: bool = False) -> None:
         self._book, self._sheet = book, sheet
         self._worksheet = book.add_worksheet(sheet.name)
         self._added = book.columns.headings(sheet.headings) if sheet.text_columns else []
-        self._next = 0
+        self._header = sheet.header if sheet.text_columns or is_ours else None
+        self._last = 0
         if sheet.hidden:
             self._worksheet.hide()
-        if sheet.text_columns:
+        if sheet.text_columns or is_ours:
             self._set_widths()
 
     def _set_widths(self) -> None:
         sheet = self._sheet
-        sample = sheet.rows[sheet.header or 0 :][:100]
-        for column in range(len(sheet.headings)):
-            longest = max(len(str(row[column]).encode("gb18030", "replace")) for row in sample)
+        sample = [line.cells for line in sheet.top if line == sheet.header or sheet.is_body(line)]
+        for column in range(sheet.width):
+            longest = max(len(str(row[column])[:40].encode("gb18030", "replace")) for row in sample)
             width = _TEXT_WIDTH if column in sheet.text_columns else min(max(longest + 4, 8), 40)
             self._worksheet.set_column(column, column, width)
-        for column in range(len(sheet.headings), len(sheet.headings) + len(self._added)):
+        for column in range(sheet.width, sheet.width + len(self._added)):
             self._worksheet.set_column(column, column, 18)
 
     def _write_cell(self, row: int, column: int, value: Any, style: Any) -> None:
@@ -54,10 +56,8 @@ class _Page:
             # Excel's General format would show a 12-digit record number as 1.23457E+11.
             is_long = isinstance(value, int) and abs(value) >= 1e11
             status = worksheet.write_number(row, column, value, self._book.whole_number if is_long else style)
-        elif type(value) in _DATE_FORMATS:
+        elif type(value) in _DATE_FORMATS and not getattr(value, "tzinfo", None):  # Excel has no time zones
             status = worksheet.write_datetime(row, column, value, self._book.dates[type(value)])
-        elif isinstance(value, CellError):
-            status = worksheet.write_string(row, column, value.value, style)
         else:
             status = self._write_text(row, column, value, style)
         if status:
@@ -66,7 +66,7 @@ class _Page:
 
     def _write_text(self, row: int, column: int, value: Any, style: Any) -> int:
         """Always a string, never a formula or a link, whatever it starts with."""
-        text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+        text = json.dumps(value, ensure_ascii=False, default=spelt) if isinstance(value, list | dict) else spelt(value)
         text = text.encode("utf-8", "backslashreplace").decode()
         if text.startswith("<r>") and text.endswith("</r>") and len(text) <= _CELL_LIMIT:
             # XlsxWriter would take this for its own rich-text markup, and write it unescaped.
@@ -77,28 +77,25 @@ class _Page:
         for column, value in enumerate(cells, first):
             self._write_cell(at, column, value, style)
 
-    def _copy_until(self, stop: int) -> None:
-        sheet = self._sheet
-        for at in range(self._next, stop):
-            if sheet.text_columns and at == sheet.header:
-                self._write_row(at, [*sheet.rows[at], *self._added], self._book.heading)
+    def copy(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            self._last = line.at
+            if self._header and line.at == self._header.at:
+                self._write_row(line.at, [*line.cells, *self._added], self._book.heading)
             else:
-                self._write_row(at, sheet.rows[at])
-        self._next = stop
+                self._write_row(line.at, line.cells)
 
-    def add(self, at: int, document: Document) -> None:
-        self._copy_until(at + 1)
-        style = self._book.to_review if document.needs_review else None
+    def add(self, row: Row, document: Document) -> None:
+        self.copy([*row.before, row.line])
+        style = self._book.to_review if document.needs_review and self._book.columns.of_results else None
         cells = self._book.columns.cells(document, self._sheet.headings)
-        self._write_row(at, cells, style, first=len(self._sheet.headings))
+        self._write_row(row.line.at, cells, style, first=self._sheet.width)
 
     def finish(self) -> None:
-        sheet = self._sheet
-        self._copy_until(len(sheet.rows))
-        if sheet.text_columns and sheet.header is not None:
-            self._worksheet.freeze_panes(sheet.header + 1, 0)
-            last_column = len(sheet.headings) + len(self._added) - 1
-            self._worksheet.autofilter(sheet.header, 0, len(sheet.rows) - 1, last_column)
+        self.copy(self._sheet.after)
+        if self._header:
+            self._worksheet.freeze_panes(self._header.at + 1, 0)
+            self._worksheet.autofilter(self._header.at, 0, self._last, self._sheet.width + len(self._added) - 1)
 
 
 class _Book:
@@ -119,32 +116,48 @@ class _Book:
         return self.workbook.add_worksheet(name)
 
 
-def _as_sheet(documents: Sequence[Document]) -> Sheet:
-    """A table for records that came from none."""
-    keys = list(dict.fromkeys(key for document in documents for key in document.meta))
-    headings = [unique_name("id", keys), *keys, unique_name("text", keys)]
-    rows = [[document.id, *map(document.meta.get, keys), document.text] for document in documents]
-    return Sheet("results", [list(headings), *rows], header=0, headings=headings, text_columns=[len(keys) + 1])
+def _write_loose(book: _Book, table: FlatTable) -> None:
+    """A sheet for the records that came from none."""
+    headings = table.headings
+    sheet = Sheet("results", numbered([list(headings)]))
+    sheet.header, sheet.headings, sheet.text_columns = sheet.top[0], headings, [len(headings) - 1]
+    page = _Page(book, sheet)
+    page.copy(sheet.top)
+    for at, (cells, document) in enumerate(table, 1):
+        page.add(Row([sheet], sheet, Line(at, cells), []), document)
+    page.finish()
 
 
-def write(documents: Iterable[Document], path: Path, columns: ResultColumns) -> None:
-    book = _Book(path, columns)
+def _write_summary(book: _Book, name: str, rows: Iterable[list[Any]]) -> None:
+    sheet = Sheet(name, numbered(rows))
+    sheet.header = sheet.top[0]
+    page = _Page(book, sheet, is_ours=True)
+    page.copy(sheet.lines())
+    page.finish()
+
+
+def write(
+    documents: Iterable[Document],
+    path: Path,
+    columns: ResultColumns,
+    summary: Callable[[], tuple[str, Iterable[list[Any]]]] | None = None,
+) -> None:
+    """`summary` is asked for one more sheet, its name and rows, once all the documents have been seen."""
+    book, loose = _Book(path, columns), FlatTable(path.parent)
     pages: dict[Sheet, _Page] = {}
-    loose = []
     for document in documents:
         if not (row := document.row):
-            loose.append(document)
+            loose.add(document)
             continue
         if row.sheet not in pages:
             pages.update((sheet, _Page(book, sheet)) for sheet in row.book)
-        pages[row.sheet].add(row.at, document)
-    if loose or not pages:
-        sheet = _as_sheet(loose)
-        pages[sheet] = _Page(book, sheet)
-        for at, document in enumerate(loose, 1):
-            pages[sheet].add(at, document)
+        pages[row.sheet].add(row, document)
     for page in pages.values():
         page.finish()
+    if loose or not pages:
+        _write_loose(book, loose)
+    if summary:
+        _write_summary(book, *summary())
     # Excel shows the first sheet even if it was hidden, unless another is made the active one.
     next((w for w in book.workbook.worksheets() if not w.hidden), book.workbook.worksheets()[0]).activate()
     try:

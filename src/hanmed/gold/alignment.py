@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 from hanmed.document import Document, Entity
 from hanmed.extraction.view import Vocabulary
+from hanmed.gold.mentions import choose_mentions, vaguer_mentions
 from hanmed.labels import PRIMARY_SITE, PRIMARY_SIZE
-from hanmed.training.examples import OPTIONAL
-from hanmed.training.tumor.mentions import choose_mentions, vaguer_mentions
 from hanmed.tumor import sizes
+
+# The attribute of a gold entity that may as well be left untagged.
+OPTIONAL = "optional"
 
 Place = tuple[int, int]
 

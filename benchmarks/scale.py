@@ -1,0 +1,54 @@
+"""How time and memory grow with the job: python benchmarks/scale.py [RECORDS] (Linux)
+
+The records are invented and short, one in ten with a tumour, so the cost of each record is what shows.
+"""
+
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from command import extract
+
+TUMOUR, HEALTHY = (
+    "右肺上叶见肿块，大小约3.2cm×2.7cm。右肺上叶癌，纵隔淋巴结转移。",
+    "两肺纹理清晰，气管居中，未见异常。",
+)
+# In its own process: a child's peak memory counts its parent's.
+TO_PARQUET = "import sys, pyarrow.json as j, pyarrow.parquet as p; p.write_table(j.read_json(sys.argv[1]), sys.argv[2])"
+
+
+def write_inputs(folder: Path, count: int) -> None:
+    with (
+        (folder / "in.jsonl").open("w", encoding="utf-8") as lines,
+        (folder / "in.csv").open("w", encoding="utf-8") as rows,
+    ):
+        table = csv.writer(rows)
+        table.writerow(["住院号", "text"])
+        for number in range(count):
+            record = {"住院号": f"{number:08}", "text": f"{number}号。{HEALTHY if number % 10 else TUMOUR}"}
+            lines.write(json.dumps(record, ensure_ascii=False) + "\n")
+            table.writerow(record.values())
+    subprocess.run([sys.executable, "-c", TO_PARQUET, folder / "in.jsonl", folder / "in.parquet"], check=True)
+
+
+def main(most: int) -> None:
+    print("| Job | Size | Processor seconds | Peak MB |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for count in (1000, most // 10, most):
+            write_inputs(folder, count)
+            for source, output in (("jsonl", "jsonl"), ("parquet", "parquet"), ("csv", "xlsx")):
+                run = extract("tumor", folder / f"in.{source}", "-o", folder / f"out.{output}")
+                cells = f"{source} to {output} | {count:,} records | {run.processor_seconds:.1f} | {run.megabytes:.0f}"
+                print(f"| {cells} |", flush=True)
+        for length in (most // 10, most):
+            (folder / "long.txt").write_text((TUMOUR + HEALTHY) * (length // len(TUMOUR + HEALTHY)), "utf-8")
+            run = extract("tumor", folder / "long.txt", "-o", folder / "out.jsonl")
+            print(f"| One record | {length:,} characters | {run.processor_seconds:.1f} | {run.megabytes:.0f} |")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)

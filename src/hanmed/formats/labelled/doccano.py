@@ -1,0 +1,13 @@
+"""doccano's JSON Lines for sequence labelling, whose offsets count UTF-16 units."""
+
+from bisect import bisect_left
+from typing import Any
+
+from hanmed.document import Document
+from hanmed.formats.labelled.spans import astral_offsets
+
+
+def record_of(document: Document) -> dict[str, Any]:
+    astral = astral_offsets(document.text)
+    spans = [[*(at + bisect_left(astral, at) for at in (e.start, e.end)), e.label] for e in document.entities]
+    return {"id": document.id, "text": document.text, "label": spans, "meta": document.meta}

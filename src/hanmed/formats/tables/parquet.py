@@ -1,0 +1,110 @@
+"""Parquet, and the Arrow schema of results. This needs the `parquet` extra."""
+
+import json
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hanmed.errors import HanmedError
+from hanmed.formats import records
+from hanmed.formats.request import Records, Request
+from hanmed.formats.tables import rows
+from hanmed.formats.tables.flat import FlatTable
+from hanmed.formats.tables.sheet import Line, Sheet, numbered, unique_name
+
+_TEXT_ATTRIBUTES = ("name", "organ", "laterality", "certainty", "icd10", "role")
+ENTITY = pa.struct(
+    {
+        "start": pa.int32(),
+        "end": pa.int32(),
+        "label": pa.string(),
+        "text": pa.string(),
+        "score": pa.float64(),
+        "attributes": pa.struct(
+            {**dict.fromkeys(_TEXT_ATTRIBUTES, pa.string()), "mm": pa.list_(pa.float64()), "negated": pa.bool_()}
+        ),
+    }
+)
+RESULTS = {
+    "entities": pa.list_(ENTITY),
+    "fields": pa.map_(pa.string(), pa.list_(pa.string())),
+    "status": pa.string(),
+    "needs_review": pa.bool_(),
+}
+_TYPES = {
+    frozenset([bool]): pa.bool_(),
+    frozenset([int]): pa.int64(),
+    frozenset([float]): pa.float64(),
+    frozenset([int, float]): pa.float64(),
+    frozenset([date]): pa.date32(),
+    frozenset([datetime]): pa.timestamp("us"),
+    frozenset([time]): pa.time64("us"),
+    frozenset([timedelta]): pa.duration("us"),
+}
+_BATCH = 2048
+
+
+def _each_row(source: pq.ParquetFile, path: Path) -> Iterator[list[Any]]:
+    try:
+        for batch in source.iter_batches(_BATCH, use_threads=False):
+            columns = (column.to_pylist(maps_as_pydicts="lossy") for column in batch.columns)
+            yield from map(list, zip(*columns, strict=True))
+    except (OSError, ValueError, pa.ArrowException):
+        raise HanmedError(f"{path}: damaged part of the way through. Export it again.") from None
+
+
+def _result_of(record: dict[str, Any]) -> dict[str, Any]:
+    """A fixed schema gives each entity every attribute: take off those that it never had."""
+    for entity in record["entities"] or []:
+        entity["attributes"] = {key: value for key, value in entity["attributes"].items() if value is not None}
+    return record
+
+
+def read(request: Request) -> Records:
+    try:
+        source = pq.ParquetFile(request.path, pre_buffer=False, buffer_size=1 << 20)
+    except (OSError, pa.ArrowException):
+        raise HanmedError(f"{request.path}: damaged, or not a Parquet file.") from None
+    request.expect(source.metadata.num_rows)
+    schema, cells = source.schema_arrow, _each_row(source, request.path)
+    types = dict(zip(schema.names, schema.types, strict=True))
+    if types.get("entities") == RESULTS["entities"] and ("text" in types or request.text_columns):
+        return records.documents_of((_result_of(dict(zip(schema.names, row, strict=True))) for row in cells), request)
+    body = numbered(["" if cell is None else cell for cell in row] for row in cells)
+    sheet = Sheet("results", (line._replace(at=line.at + 1) for line in chain([Line(-1, schema.names)], body)))
+    sheet.header, sheet.types = sheet.top[0], types
+    return rows.documents([sheet], request)
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=records.spelt)
+    return None if value is None else records.spelt(value).encode("utf-8", "replace").decode()
+
+
+def write(table: FlatTable, path: Path) -> None:
+    """The user's columns, in their own types where each has just one, and then the results."""
+    names = table.headings
+    types = [
+        table.types.get(name) or _TYPES.get(frozenset(table.kinds.get(name, ())) - {type(None)}, pa.string())
+        for name in names
+    ]
+    for name in RESULTS:
+        names.append(unique_name(name, names))
+    schema = pa.schema(zip(names, [*types, *RESULTS.values()], strict=True))
+    remaining = iter(table)
+    with pq.ParquetWriter(path, schema) as writer:
+        while batch := list(islice(remaining, _BATCH)):
+            own = zip(*(cells for cells, _ in batch), strict=True)
+            columns = [list(map(_as_text, c) if kind == pa.string() else c) for c, kind in zip(own, types, strict=True)]
+            results = [document.to_dict() for _, document in batch]
+            columns += [[result.get(name) for result in results] for name in RESULTS]
+            try:
+                writer.write_batch(pa.record_batch(columns, schema=schema))
+            except (OverflowError, UnicodeError, pa.ArrowInvalid, pa.ArrowTypeError):
+                raise HanmedError("A column has values that no Parquet type can hold. Write .jsonl instead.") from None
