@@ -46,6 +46,11 @@ def test_one_column_needs_no_quotation_marks(tmp_path):
     assert [document.text for document in Source([tmp_path / "a.csv"])] == [LUNG, LUNG]
 
 
+def test_the_padding_of_a_fixed_width_export_is_no_damage(tmp_path):
+    (tmp_path / "a.csv").write_text(f"text,备注\n{NORMAL}\0\0,\0\0\n", "utf-8")
+    assert [document.text for document in Source([tmp_path / "a.csv"])] == [NORMAL + "\0\0"]
+
+
 def test_a_damaged_row_is_named_and_keeps_its_place_in_a_workbook(tmp_path, tumor):
     (tmp_path / "a.csv").write_text(f'序号,text\n1,{NORMAL}\n2,{LUNG}\n3,{NORMAL}\n4,"{NORMAL}\n5,{NORMAL}\n', "utf-8")
     errors = []

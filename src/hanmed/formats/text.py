@@ -14,13 +14,14 @@ from hanmed.formats.limits import MAX_LINE_CHARACTERS, check_size
 # In order of preference. Left to rank them itself, the library can read valid UTF-8 as GB18030.
 _ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 _SAMPLE_BYTES = 1 << 20
-UNDECODED = re.compile("[\0\udc80-\udcff]")
+# A NUL is damage, except as the padding that fixed-width exports leave at the end of a value.
+UNDECODED = re.compile(r'[\udc80-\udcff]|^\x00|\x00[^\x00\s,;|"]')
 
 
 def _decode(content: bytes, path: Path) -> tuple[str, str]:
     matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in (text := str(match)):
+    if match is None or ("\0" in (text := str(match)) and UNDECODED.search(text)):
         raise HanmedError(f"{path}: damaged, or not text in UTF-8, GB18030 or UTF-16. Save it as UTF-8.")
     return text, match.encoding
 

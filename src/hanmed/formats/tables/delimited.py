@@ -49,7 +49,7 @@ def _lines(path: Path) -> Iterator[Line]:
     separator = max(shapes, key=lambda separator: shapes[separator][0])
     fit, width = shapes[separator]
     if not any(fit):  # one column, whose text may hold any separator
-        separator, width = "\0", 1
+        separator, width = "\uffff", 1
     reader = csv.reader(chain(sample, source), delimiter=separator, strict=True)
     for at in count():
         first = reader.line_num + 1 + bool(declared)
@@ -62,7 +62,7 @@ def _lines(path: Path) -> Iterator[Line]:
             yield Line(at, [], HanmedError(f"{path}, {place}: a quotation mark is not closed, or not doubled."))
             continue
         cause = None
-        if UNDECODED.search("".join(cells)):
+        if UNDECODED.search("," + ",".join(cells)):
             cause = "damaged, or in another encoding than the start of the file"
         elif not _TRAILING_EMPTY.issuperset(cells[width:]):
             cause = (
