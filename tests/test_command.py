@@ -131,8 +131,15 @@ def test_a_killed_job_resumes_to_the_same_records(command, tmp_path, output):
     command(*arguments, f"whole-{output}")
     saved = tmp_path / f".{output}.partial" / "results"
     # Saving more often than once a second lets a short job be stopped in its middle.
-    eager = "import hanmed.extraction.journal as j; j._SECONDS_BETWEEN_SAVES = 0; import hanmed.__main__"
-    for stop, size in ((signal.SIGKILL, 1), (signal.SIGTERM, 100_000), (signal.SIGKILL, 300_000)):
+    eager = "import hanmed.extraction.journal as j; j._SECONDS_BETWEEN_SAVES = 0; "
+    # A background job inherits Ctrl-C as ignored.
+    eager += "import signal as s; s.signal(s.SIGINT, s.default_int_handler); import hanmed.__main__"
+    for stop, size in (
+        (signal.SIGKILL, 1),
+        (signal.SIGTERM, 100_000),
+        (signal.SIGINT, 200_000),
+        (signal.SIGKILL, 300_000),
+    ):
         with subprocess.Popen([sys.executable, "-c", eager, *arguments, output, "--resume"], cwd=tmp_path) as process:
             while process.poll() is None and not (saved.exists() and saved.stat().st_size >= size):
                 time.sleep(0.001)

@@ -132,3 +132,24 @@ def test_the_graph_has_a_product_per_approval_number_and_typed_edges(cli, tmp_pa
     typed = {edge[":END_ID"].split(":")[1]: (edge[":TYPE"], edge["sentence"]) for edge in edges}
     assert typed["孕妇"] == ("CONTRAINDICATED_IN", "【注意事项】孕妇禁用。")
     assert [typed[name][0] for name in ("当归", "痛经", "藜芦")] == ["CONTAINS", "TREATS", "AVOID_WITH"]
+
+
+@given(st.lists(st.text('肺癌,"=\n【】;\\ ', min_size=1, max_size=12), min_size=1, max_size=4))
+def test_any_text_gives_a_graph_of_whole_lines_and_known_nodes(tmp_path_factory, texts):
+    folder = tmp_path_factory.mktemp("graph")
+    documents = [Document(text, id=text, entities=[Entity(0, len(text), "SYMPTOM", text)]) for text in texts]
+    Output(folder, [], "graph").write(documents, [], "tcm")
+    nodes, edges = (
+        [*csv.reader((folder / f"{n}.csv").read_text("utf-8").splitlines())][1:] for n in ("nodes", "edges")
+    )
+    assert {len(node) for node in nodes} == {4} and all(len(edge) == 5 for edge in edges)
+    assert {end for edge in edges for end in edge[:2]} <= {node[0] for node in nodes}
+
+
+@given(st.lists(st.text("肺癌<&💊\t a", max_size=8), max_size=4))
+def test_any_paragraphs_survive_word(tmp_path_factory, paragraphs):
+    document, path = docx.Document(), tmp_path_factory.getbasetemp() / "any.docx"
+    for paragraph in ["起", *paragraphs, "止"]:
+        document.add_paragraph(paragraph)
+    document.save(path)
+    assert [found.text for found in Source([path])] == ["\n".join(["起", *paragraphs, "止"])]

@@ -140,6 +140,12 @@ def test_an_ambiguous_date_is_not_guessed(cell):
     assert read_date(cell) is None
 
 
+@given(st.dates(date(1955, 1, 1), date(2060, 1, 1)), st.sampled_from(["{}-{}-{}", "{}年{}月{}日 9时", "{}{:02}{:02}"]))
+def test_any_date_reads_back(day, spelling):
+    assert read_date(spelling.format(day.year, day.month, day.day)) == day
+    assert read_date((day - date(1899, 12, 30)).days) == day
+
+
 def test_one_row_for_each_patient_and_primary(cli, tmp_path):
     rows = [
         ["住院号", "日期", "描述"],

@@ -48,7 +48,7 @@ class Output:
     def __post_init__(self) -> None:
         path = self.path
         self.format = self.format or _BY_SUFFIX.get(path.suffix.lower())
-        if self.format is None or (path.is_dir() and self.format not in _FOLDERS):
+        if self.format is None or (path.exists() and not path.is_file() and self.format not in _FOLDERS):
             raise HanmedError(
                 f"{path}: cannot write this kind of file. Name one of {', '.join(_BY_SUFFIX)}, or use --to."
             )
