@@ -40,6 +40,8 @@ def is_denied(text: str, start: int, end: int) -> bool:
     before, after = clause(text, start, end)
     if pattern("family").search(before) or pattern("dismissed").match(after):
         return True
+    if pattern("excludes").match(before) and not pattern("request").search(sentence(text, start, end)[0]):
+        return True
     *earlier, governed = pattern("denial", "ruled_out").split(before.rpartition(" ")[2])
     if not earlier or pattern("turn").search(governed):
         return False

@@ -41,10 +41,17 @@ def _denied(spans: list[Span], text: str) -> list[Span]:
     """Drop a site whose own tumour word is denied or ruled out, or is a relative's."""
 
     def affirmed(span: Span) -> bool:
-        role = "metastasis" if span.label == METASTATIC_SITE else "malignant"
-        rest = cues.clause(text, span.start, span.end)[1]
-        cue = cues.pattern(role).search(text, span.end, span.end + len(rest))
-        return span.label == PRIMARY_SIZE or not (cue and cues.is_denied(text, *cue.span()))
+        if span.label == PRIMARY_SIZE:
+            return True
+        if span.label == PRIMARY_SITE:
+            # Only its own clause: in 胃窦见肿块,切缘未见癌, the denial is of something else.
+            cue, (lead, rest) = cues.pattern("malignant"), cues.clause(text, span.start, span.end)
+        else:
+            cue, (lead, rest) = cues.pattern("metastasis"), cues.sentence(text, span.start, span.end)
+        following = cue.search(text, span.end, span.end + len(rest))
+        if re.search("转移[至到][^,]*$", lead):  # its word came before it
+            return True
+        return not (following and cues.is_denied(text, *following.span()))
 
     return list(filter(affirmed, spans))
 
