@@ -108,6 +108,11 @@ def spelt(value: object) -> str:
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
+def cell_text(value: object) -> str:
+    """A value for a table's cell, which can hold a list or an object only as JSON."""
+    return json.dumps(value, ensure_ascii=False, default=spelt) if isinstance(value, list | dict) else spelt(value)
+
+
 _encode = json.JSONEncoder(ensure_ascii=False, default=spelt, check_circular=False).encode
 
 

@@ -1,7 +1,6 @@
 """CSV and TSV."""
 
 import csv
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +11,7 @@ from typing import Any
 
 from hanmed.errors import HanmedError
 from hanmed.formats.limits import MAX_LINE_CHARACTERS
-from hanmed.formats.records import spelt
+from hanmed.formats.records import cell_text
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables import rows
 from hanmed.formats.tables.layout import names_text
@@ -82,9 +81,7 @@ def read(request: Request) -> Records:
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=spelt)
-    text = "" if value is None else str(value) if isinstance(value, datetime) else spelt(value)
+    text = "" if value is None else str(value) if isinstance(value, datetime) else cell_text(value)
     return "'" + text if isinstance(value, str) and _FORMULA.match(text) else text
 
 

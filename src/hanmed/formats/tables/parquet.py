@@ -1,6 +1,5 @@
 """Parquet, and the Arrow schema of results. This needs the `parquet` extra."""
 
-import json
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
@@ -15,7 +14,7 @@ from hanmed.formats import records
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables import rows
 from hanmed.formats.tables.flat import FlatTable
-from hanmed.formats.tables.sheet import Line, Sheet, numbered, unique_name
+from hanmed.formats.tables.sheet import Sheet, numbered, unique_name
 
 _TEXT_ATTRIBUTES = ("name", "organ", "laterality", "certainty", "icd10", "role")
 ENTITY = pa.struct(
@@ -75,15 +74,15 @@ def read(request: Request) -> Records:
     types = dict(zip(schema.names, schema.types, strict=True))
     if types.get("entities") == RESULTS["entities"] and ("text" in types or request.text_columns):
         return records.documents_of((_result_of(dict(zip(schema.names, row, strict=True))) for row in cells), request)
-    body = numbered(["" if cell is None else cell for cell in row] for row in cells)
-    sheet = Sheet("results", (line._replace(at=line.at + 1) for line in chain([Line(-1, schema.names)], body)))
+    body = (["" if cell is None else cell for cell in row] for row in cells)
+    sheet = Sheet("results", numbered(chain([schema.names], body)))
     sheet.header, sheet.types = sheet.top[0], types
     return rows.documents([sheet], request)
 
 
 def _as_text(value: Any) -> str | None:
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=records.spelt)
+        return records.cell_text(value)
     return None if value is None else records.spelt(value).encode("utf-8", "replace").decode()
 
 

@@ -1,6 +1,5 @@
 """Writes results as an Excel workbook: the user's own cells where they were, and ours beside them."""
 
-import json
 import math
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, time, timedelta
@@ -12,7 +11,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from hanmed.document import Document
 from hanmed.errors import HanmedError
-from hanmed.formats.records import spelt
+from hanmed.formats.records import cell_text
 from hanmed.formats.tables.columns import ResultColumns
 from hanmed.formats.tables.flat import FlatTable
 from hanmed.formats.tables.sheet import Line, Row, Sheet, numbered, unique_name
@@ -66,8 +65,7 @@ class _Page:
 
     def _write_text(self, row: int, column: int, value: Any, style: Any) -> int:
         """Always a string, never a formula or a link, whatever it starts with."""
-        text = json.dumps(value, ensure_ascii=False, default=spelt) if isinstance(value, list | dict) else spelt(value)
-        text = text.encode("utf-8", "backslashreplace").decode()
+        text = cell_text(value).encode("utf-8", "backslashreplace").decode()
         if text.startswith("<r>") and text.endswith("</r>") and len(text) <= _CELL_LIMIT:
             # XlsxWriter would take this for its own rich-text markup, and write it unescaped.
             return int(self._worksheet.write_rich_string(row, column, text[:1], text[1:2], text[2:]))
