@@ -56,7 +56,9 @@ def cli(tmp_path, monkeypatch, capsys):
         app([str(argument) for argument in arguments], standalone_mode=False)
         return capsys.readouterr()
 
-    return run
+    yield run
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)  # training sets it for the whole thread
 
 
 def write_jsonl(path, records):

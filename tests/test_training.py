@@ -41,7 +41,7 @@ def test_every_recipe_trains_saves_loads_and_extracts(cli, tmp_path, tiny_encode
     cli("train", recipe, "data.jsonl", "-o", "model", "--encoder", tiny_encoder, "--set", "epochs=1")
     text = records[0]["text"] * 9
     model = hanmed.load("model")
-    assert model.task == recipe.split("-")[0]
+    assert model.task == (None if recipe in ("fast", "teacher") or "clinical" in recipe else recipe.split("-")[0])
     assert len(model.manifest.members) == (15 if recipe.startswith("tumor-paper") else 1)
     assert all(text[e.start : e.end] == e.text for e in model(text).entities)
     files = [path for path in Path("model").rglob("*") if path.is_file()]
@@ -190,7 +190,8 @@ def network(request, tiny_encoder):
     if request.param == "characters":
         encoder = CharacterEncoder(vocabulary, 8, None)
     else:
-        encoder = TransformerEncoder(vocabulary, Pretrained(recipe.encoder), frozen=request.param == "frozen")
+        source = Pretrained(recipe.encoder)
+        encoder = TransformerEncoder(source.model, source.token_ids(vocabulary), frozen=request.param == "frozen")
     return Network(encoder, recipe, labels=2, lstm_size=8)
 
 

@@ -86,15 +86,16 @@ class Posterior:
         marginals: Scores = self._alpha * self._beta / self._total[:, None]
         return marginals
 
-    def transition_counts(self, weights: Scores) -> Scores:
-        """(from, to): the expected uses of each transition, summed over sequences with these weights."""
+    def transition_counts(self) -> Scores:
+        """(sequences, from, to): the expected uses of each transition."""
         firsts, lasts = self._lattice.firsts, self._lattice.lasts
         previous = np.roll(self._alpha / self._scale[:, None], 1, axis=0)
         previous[firsts] = 0
         previous[firsts, OUTSIDE] = 1
-        share = (np.repeat(weights, self._lattice.lengths) / self._total)[:, None] * self._beta
-        counts: Scores = previous.T @ (self._potentials * share) * self._weights
-        counts[:, OUTSIDE] += (self._alpha[lasts] * share[lasts]).sum(axis=0)
+        share = self._beta / self._total[:, None]
+        pairs = zip(np.split(previous, firsts[1:]), np.split(self._potentials * share, firsts[1:]), strict=True)
+        counts: Scores = np.array([before.T @ after for before, after in pairs]) * self._weights
+        counts[:, :, OUTSIDE] += self._alpha[lasts] * share[lasts]
         return counts
 
     def span_probabilities(self, path: Indices, starts: Indices, ends: Indices) -> Scores:

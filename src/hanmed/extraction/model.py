@@ -11,9 +11,10 @@ from hanmed.errors import HanmedError
 from hanmed.extraction.decision import decide
 from hanmed.extraction.folder import MANIFEST, NETWORK, TRANSITIONS, VOCABULARY, Manifest, ModelFolder
 from hanmed.extraction.runtime import ENTITIES, OnnxScorer, Scorer
-from hanmed.extraction.tagger import Tagger, available_cores
+from hanmed.extraction.tagger import Tagger
 from hanmed.extraction.tags import tag_count
 from hanmed.extraction.terms import Terms, TermsSource
+from hanmed.extraction.threads import available_cores
 from hanmed.extraction.view import Vocabulary
 from hanmed.version import __version__
 

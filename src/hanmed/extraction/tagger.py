@@ -1,18 +1,15 @@
 """Runs every member of a model over the windows of many documents, on every core."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 from hanmed.document import MAX_RECORD_CHARACTERS, Document
 from hanmed.errors import HanmedError
 from hanmed.extraction.decoding import Decoder, Span, without_overlaps
 from hanmed.extraction.folder import Manifest
 from hanmed.extraction.runtime import ENTITIES, WORDS, Scorer
+from hanmed.extraction.threads import map_in_order
 from hanmed.extraction.view import HINT_STEP, Ids, View, Vocabulary
 from hanmed.extraction.windows import Window, cut
 from hanmed.tumor.focus import focus
@@ -22,9 +19,6 @@ from hanmed.tumor.hints import hints
 _JOB_CHARACTERS = 12_000
 _JOB_WINDOWS = 256
 _NO_TEXT = Window(0, 0, 0, 0)
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @dataclass(slots=True)
@@ -45,10 +39,6 @@ class _Piece:
     ids: Ids
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def read_windows(view: View, manifest: Manifest) -> tuple[View, list[Window]]:
     """How a model reads a text, in extraction and in training alike."""
     settings = manifest.windows
@@ -57,24 +47,6 @@ def read_windows(view: View, manifest: Manifest) -> tuple[View, list[Window]]:
     if manifest.hints:
         view = View(view.ids + HINT_STEP * hints(view.text), view.text, view.offsets)
     return view, cut(view.text, size=settings.size, overlap=settings.overlap, mode=settings.mode)
-
-
-def _map_in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """Like Executor.map, but reading only a little ahead."""
-    if threads == 1:
-        yield from map(work, items)
-        return
-    pool = ThreadPoolExecutor(threads)
-    try:
-        running: deque[Future[Result]] = deque()
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > 2 * threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 class Tagger:
@@ -87,9 +59,7 @@ class Tagger:
 
     def propose(self, documents: Iterable[Document], *, threads: int, words: bool) -> Iterator[Proposals]:
         """Proposals for each document, lazily and in order."""
-        for job, entities, found_words in _map_in_order(
-            partial(self._run, words=words), self._jobs(documents), threads
-        ):
+        for job, entities, found_words in map_in_order(partial(self._run, words=words), self._jobs(documents), threads):
             for number, piece in enumerate(job):
                 owner = piece.owner
                 for collected, member in zip(owner.entities, entities, strict=True):

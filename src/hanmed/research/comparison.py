@@ -19,10 +19,11 @@ from hanmed.labels import with_task_labels
 from hanmed.research import results
 from hanmed.research.study import Variant
 from hanmed.training.checkpoint import fingerprint
+from hanmed.training.data import Data
 from hanmed.training.pretrained import Pretrained
 from hanmed.training.recipe import Recipe
 from hanmed.training.reporting import Reporter
-from hanmed.training.run import Data, train
+from hanmed.training.run import train
 
 
 class Comparison:

@@ -144,7 +144,7 @@ def pretrain(
     work = open_checkpoint(output, f"{masking}-{fingerprint([recipe], [documents])}")
     reporter.say(f"Before: validation accuracy {learner.to(device).accuracy(validation):.2f}")
     Fitting(learner, recipe, seed=str(recipe.seed), checkpoint=work / "0" / "state.pt", measure="accuracy").run(
-        lambda random: [pair(passage, random) for passage in passages[held:]],
+        lambda _, random: [pair(passage, random) for passage in passages[held:]],
         lambda: learner.accuracy(validation),
         reporter,
     )

@@ -1,23 +1,35 @@
 """Makes each epoch's documents from the labelled ones."""
 
+import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 
 from hanmed.document import Document
-from hanmed.extraction.view import HINT_STEP, UNKNOWN, Vocabulary
-from hanmed.training.examples import Example
+from hanmed.extraction.view import HINT_STEP, UNKNOWN
+from hanmed.training.examples import Example, Lesson
 from hanmed.training.recipe import Augmentation
 from hanmed.training.segments import Segment, document_of, segments_of, sentences_of
-from hanmed.training.tumor import invented, rewriting
+from hanmed.training.tumor import grammar, invented, rewriting
+
+Window = TypeVar("Window", bound=Example | Lesson)
+
+
+def _lexicon(task: str | None) -> dict[str, list[str]]:
+    if task not in ("tcm", "clinical"):
+        return {}
+    table = tomllib.loads((Path(__file__).parent / "lexicons" / f"{task}.toml").read_text("utf-8"))
+    return {label: terms.split() for label, terms in table.items()}
 
 
 def extra_characters(task: str | None) -> str:
     """Characters that a model of this task must know, whether or not its records have them."""
-    return invented.characters() if task == "tumor" else ""
+    return grammar.characters() if task == "tumor" else str(_lexicon(task))
 
 
 def shuffled(document: Document) -> Document:
@@ -29,14 +41,16 @@ def shuffled(document: Document) -> Document:
 
 class Augmenter:
     def __init__(
-        self, documents: Sequence[Document], settings: Augmentation, vocabulary: Vocabulary, task: str | None
+        self, documents: Sequence[Document], settings: Augmentation, task: str | None, labels: Sequence[str]
     ) -> None:
         self._documents = [*documents, *(map(shuffled, documents) if settings.shuffle else ())]
         self._settings = settings
-        self._vocabulary = vocabulary
         self._tumor = task == "tumor"
-        sentences = (s for document in documents for s in sentences_of(segments_of(document)))
-        self._background = list(filter(invented.is_background, sentences)) if settings.invented else []
+        self._labels = labels
+        self._lexicon = _lexicon(task)
+        self._sentences = [s for document in documents for s in sentences_of(segments_of(document))]
+        plain = filter(invented.is_background, self._sentences) if settings.invented else ()
+        self._background = ["".join(segment.text for segment in sentence) for sentence in plain]
         texts: dict[str, set[str]] = {}
         for entity in chain.from_iterable(document.entities for document in documents):
             texts.setdefault(entity.label, set()).add(entity.text)
@@ -48,8 +62,34 @@ class Augmenter:
             count = round(self._settings.invented * len(self._documents))
             made = (invented.report(random, self._background) for _ in range(count))
             # A corpus may lack a field, and then the model has no tags for it.
-            documents += [document_of(s if s.label in self._texts else Segment(s.text) for s in m) for m in made]
+            documents += [document_of(s if s.label in self._labels else Segment(s.text) for s in m) for m in made]
         return documents
+
+    def scrambled(self, random: Random) -> list[Document]:
+        """An epoch changed past the point where its labels hold, for a teacher to label afresh."""
+        rate = self._settings.scramble
+        texts = []
+        for document in self.epoch(random):
+            own = rate * 2 * random.random()
+            sentences = [
+                random.choice(self._sentences) if random.random() < own / 2 else sentence
+                for sentence in sentences_of(segments_of(document))
+            ]
+            texts.append("".join(self._crossed(s, own, random) for s in chain.from_iterable(sentences)))
+        return [Document(text) for text in texts]
+
+    def _crossed(self, segment: Segment, rate: float, random: Random) -> str:
+        """Sometimes another entity, a cross of two, or context with a stretch cut out."""
+        text = segment.text
+        if random.random() >= rate:
+            return text
+        at = random.randrange(len(text) + 1)
+        if segment.label not in self._texts:
+            return text[:at] + text[at + random.randint(0, 8) :]
+        other = self._another(segment.label, random)
+        if len(text) > 3 and len(other) > 3 and random.random() < 0.4:
+            return text[:at] + other[at * len(other) // len(text) :]
+        return other
 
     def _varied(self, document: Document, random: Random) -> Document:
         if self._tumor and random.random() < self._settings.rewrite:
@@ -60,16 +100,21 @@ class Augmenter:
 
     def _swapped(self, segment: Segment, random: Random) -> Segment:
         """Sometimes another entity of the same label, so that context has to carry the decision."""
-        if segment.label and random.random() < self._settings.swap:
-            return segment._replace(text=random.choice(self._texts[segment.label]))
+        if segment.label in self._texts and random.random() < self._settings.swap:
+            return segment._replace(text=self._another(segment.label, random))
         return segment
 
-    def with_dropout(self, examples: list[Example], random: Random) -> list[Example]:
-        """Hide some characters, which also teaches the network what to do with unknown ones."""
-        if not (rate := self._settings.character_dropout):
-            return examples
-        draw = np.random.default_rng(random.getrandbits(63)).random
-        return [
-            replace(e, ids=np.where(draw(len(e.ids)) < rate, e.ids // HINT_STEP * HINT_STEP + UNKNOWN, e.ids))
-            for e in examples
-        ]
+    def _another(self, label: str, random: Random) -> str:
+        listed = label in self._lexicon and random.random() < self._settings.lexicon
+        return random.choice((self._lexicon if listed else self._texts)[label])
+
+
+def with_dropout(windows: list[Window], rate: float, random: Random) -> list[Window]:
+    """Hide some characters, which also teaches the network what to do with unknown ones."""
+    if not rate:
+        return windows
+    draw = np.random.default_rng(random.getrandbits(63)).random
+    return [
+        replace(w, ids=np.where(draw(len(w.ids)) < rate, w.ids // HINT_STEP * HINT_STEP + UNKNOWN, w.ids))
+        for w in windows
+    ]

@@ -1,5 +1,6 @@
 """Writes a model card from what training measured."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -27,6 +28,7 @@ def _network(recipe: Recipe) -> str:
 
 def render(name: str, manifest: Manifest, recipe: Recipe, scores: dict[str, Any], notes: str) -> str:
     members = scores["members"]
+    teachers = Counter(_network(Recipe.model_validate(teacher)) for teacher in scores["teachers"])
     sections = [
         f"# {name}",
         "A hanmed model. Its output is a reading aid that a person should check, not a diagnosis.",
@@ -36,10 +38,12 @@ def render(name: str, manifest: Manifest, recipe: Recipe, scores: dict[str, Any]
                 f"- Network: {_network(recipe)}. [recipe.json](recipe.json) has every setting.",
                 f"- Members: {len(members)}, in {' and '.join(sorted({m['precision'] for m in members}))}",
                 f"- Labelled records: {scores['records']['labelled']}",
+                *(f"- Taught by {count} × {network}" for network, count in teachers.items()),
+                *["- Continued from another model, whose card names the rest of its data"] * ("before" in scores),
             ]
         ),
     ]
-    roles = {"validation": "which chose the epoch and thresholds", "test": "which training never used"}
+    roles = {"validation": "which were held out, and set any thresholds", "test": "which training never used"}
     for split, role in roles.items():
         if split in scores:
             measure, overall = next(iter(scores[split].items()))

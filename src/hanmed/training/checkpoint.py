@@ -8,11 +8,16 @@ from pydantic import BaseModel
 
 from hanmed.document import Document
 from hanmed.errors import HanmedError
+from hanmed.extraction.folder import ModelFolder
 
 
-def fingerprint(settings: Sequence[BaseModel], data: Sequence[Sequence[Document]]) -> str:
+def fingerprint(
+    settings: Sequence[BaseModel], data: Sequence[Sequence[Document]], models: Sequence[ModelFolder] = ()
+) -> str:
     """Equal for runs that would give the same result."""
     digest = hashlib.sha256("".join(part.model_dump_json() for part in settings).encode())
+    for model in models:
+        digest.update(ascii(model.checksums).encode())
     for documents in data:
         digest.update(ascii([(d.id, d.text, d.entities, d.fields) for d in documents]).encode())
     return digest.hexdigest()[:12]

@@ -6,8 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hanmed.extraction.lattice import Indices, Lattice, Posterior
+from hanmed.extraction.lattice import Indices, Lattice, Posterior, Scores
 from hanmed.extraction.tags import legal_transitions
+
+
+def _like(tensor: Tensor, values: Scores) -> Tensor:
+    return torch.from_numpy(values.astype(np.float32)).to(tensor.device)
 
 
 class _LogPartition(torch.autograd.Function):
@@ -26,8 +30,8 @@ class _LogPartition(torch.autograd.Function):
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, Tensor, None]:
         weights = upstream.numpy(force=True)  # (sequences,)
         marginals = ctx.posterior.marginals() * np.repeat(weights, ctx.lengths)[:, None]
-        counts = ctx.posterior.transition_counts(weights)
-        return upstream.new_tensor(marginals), upstream.new_tensor(counts), None
+        counts = np.tensordot(weights, ctx.posterior.transition_counts(), 1)
+        return _like(upstream, marginals), _like(upstream, counts), None
 
 
 class Crf(nn.Module):
@@ -44,9 +48,20 @@ class Crf(nn.Module):
         `emissions` and `allowed` are (positions, tags), with the sequences end to end. The gold is
         every path through the allowed tags, so a position can be left open.
         """
-        emissions = emissions.float()
         both = torch.cat([emissions, emissions.masked_fill(~allowed, -torch.inf)])
-        transitions = self.transitions.masked_fill(~self.legal, -torch.inf)
-        log_z: Tensor = _LogPartition.apply(both, transitions, np.tile(lengths, 2))  # type: ignore[no-untyped-call]
-        every, gold = log_z.chunk(2)
+        every, gold = self._log_partition(both, np.tile(lengths, 2)).chunk(2)
         return (every - gold).float()
+
+    def cross_entropy(self, emissions: Tensor, marginals: Tensor, counts: Tensor, lengths: Indices) -> Tensor:
+        """Against another CRF's distribution over paths, summed over the sequences.
+
+        A path's score is linear in its tags and transitions, so the other CRF enters only through
+        its (positions, tags) `marginals` and its (from, to) expected `counts`.
+        """
+        expected = (marginals * emissions).sum() + (counts * self.transitions).sum()
+        return (self._log_partition(emissions, lengths).sum() - expected).float()
+
+    def _log_partition(self, emissions: Tensor, lengths: Indices) -> Tensor:
+        transitions = self.transitions.masked_fill(~self.legal, -torch.inf)
+        log_z: Tensor = _LogPartition.apply(emissions.float(), transitions, lengths)  # type: ignore[no-untyped-call]
+        return log_z

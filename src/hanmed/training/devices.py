@@ -16,6 +16,7 @@ def choose_device(name: str, threads: int | None = None) -> torch.device:
         raise HanmedError(f"--device {name}: expected auto, cpu, cuda or cuda:N.")
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise HanmedError(f"--device {name}: torch sees no such GPU. Use --device cpu, or install its CUDA build.")
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it builds a plan for each new length, and windows have every length
     return torch.device(name)
 
 

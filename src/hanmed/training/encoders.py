@@ -1,5 +1,7 @@
 """The encoder kinds. Each maps (length, batch) character ids to (length, batch, size) vectors."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -43,15 +45,16 @@ class TransformerEncoder(nn.Module):
 
     tokens: Tensor
 
-    def __init__(self, vocabulary: Vocabulary, source: Pretrained, *, frozen: bool) -> None:
+    def __init__(self, model: Any, tokens: Tensor, *, frozen: bool) -> None:
+        """`tokens` holds the model's token for each character id."""
         super().__init__()
-        self.model = source.model.requires_grad_(not frozen)
-        self.size = int(source.model.config.hidden_size)
+        self.model = model.requires_grad_(not frozen)
+        self.size = int(model.config.hidden_size)
         self.frozen = frozen
-        self._cls, self._sep = source.tokenizer.cls_token_id, source.tokenizer.sep_token_id
+        self._cls, self._sep = model.config.cls_token_id, model.config.sep_token_id
         self._cache: dict[bytes, Tensor] = {}
         self._cached_bytes = 0
-        self.register_buffer("tokens", source.token_ids(vocabulary))
+        self.register_buffer("tokens", tokens)
 
     def forward(self, ids: Tensor, lengths: Tensor | None) -> Tensor:
         if lengths is None:

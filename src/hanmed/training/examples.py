@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hanmed.document import Document, flat_entities
 from hanmed.extraction.folder import Manifest
+from hanmed.extraction.lattice import Scores
 from hanmed.extraction.runtime import ENTITIES, WORDS
 from hanmed.extraction.tagger import read_windows
 from hanmed.extraction.tags import OUTSIDE, span_tags
@@ -32,6 +33,15 @@ class Example:
         if head == ENTITIES:
             allowed[:, OUTSIDE] |= self.optional
         return allowed
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """A window with a teacher's expected tags, (characters, tags), and transitions, (from, to)."""
+
+    ids: Ids
+    marginals: Scores
+    counts: Scores
 
 
 def _window_tags(spans: Sequence[tuple[int, int, int]], start: int, end: int) -> Ids:

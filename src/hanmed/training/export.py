@@ -72,6 +72,7 @@ def export(
     network: Network, folder: Path, validate: Callable[[Scorer], float], *, characters: int, longest: int
 ) -> dict[str, float | str]:
     """Write the member, in int8 unless that loses accuracy. Returns its precision and validation F1."""
+    f1 = {"float32": validate(network)}
     network.cpu().eval()
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
@@ -80,7 +81,7 @@ def export(
         _quantise(paths["float32"], paths["int8"])
         scorers = {name: OnnxScorer(path.read_bytes(), network.transitions) for name, path in paths.items()}
         _check_lengths(network, scorers["float32"], characters=characters, longest=longest)
-        f1 = {"float32": validate(network), "int8": validate(scorers["int8"])}
+        f1["int8"] = validate(scorers["int8"])
         precision = "int8" if f1["int8"] >= f1["float32"] - MAX_INT8_LOSS else "float32"
         paths[precision].replace(folder / NETWORK)
     transitions = {head: matrix.astype(float).round(5).tolist() for head, matrix in network.transitions.items()}

@@ -61,8 +61,10 @@ class Fitting(Generic[Item]):
         )
         self._weights = [parameter.data for parameter in rates if parameter.requires_grad]
         self._average = _copy(self._weights) if recipe.average else self._weights
+        self._start = _copy(self._weights) if recipe.blend else []
         self._best: list[Tensor] = []
         self._at = _Position()
+        self._saved, self._saving_takes = time.monotonic(), 0.0
         if checkpoint.exists():
             state = torch.load(checkpoint, map_location="cpu", weights_only=True)
             _assign(self._weights, state["weights"])
@@ -71,33 +73,35 @@ class Fitting(Generic[Item]):
             self._best, self._at = state["best"], _Position(**state["position"])
 
     def run(
-        self, examples: Callable[[Random], list[Item]], validate: Callable[[], float], reporter: Reporter
+        self, examples: Callable[[int, Random], list[Item]], validate: Callable[[], float], reporter: Reporter
     ) -> list[dict[str, float]]:
-        """Leave the network with its best epoch's weights, and return the learning curve."""
+        """Leave the network with its best or last epoch's weights, and return the learning curve."""
         recipe, at = self._recipe, self._at
         while at.epoch < recipe.epochs and at.epoch - at.best_epoch <= recipe.patience:
-            saved = started = time.monotonic()
+            started = time.monotonic()
             random = Random(f"{self._seed} {at.epoch}")
-            epoch = batches(examples(random), recipe.batch_size, random)
+            epoch = batches(examples(at.epoch, random), recipe.batch_size, random)
             for batch in reporter.track(epoch[at.step :], f"Epoch {at.epoch + 1}"):
                 self._step(batch, len(epoch))
-                if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
+                if time.monotonic() - self._saved > _SECONDS_BETWEEN_CHECKPOINTS:
                     self._save()
-                    saved = time.monotonic()
             with self._using(self._average):
                 score = validate()
                 at.curve.append({"epoch": at.epoch + 1, "loss": round(at.loss / len(epoch), 4), "score": score})
                 # Of equal scores the latest, since a small validation set ties often.
-                if score >= at.curve[at.best_epoch]["score"]:
+                if recipe.keep == "last" or score >= at.curve[at.best_epoch]["score"]:
                     at.best_epoch = at.epoch
                     self._best = _copy(self._weights)
             at.epoch, at.step, at.loss = at.epoch + 1, 0, 0.0
-            self._save()
+            if time.monotonic() - self._saved > 20 * self._saving_takes:  # a GPU's epoch can be the quicker
+                self._save()
             reporter.say(
                 f"Epoch {at.epoch}/{recipe.epochs}: loss {at.curve[-1]['loss']:.2f}, "
                 f"validation {self._measure} {score:.2f}, {time.monotonic() - started:.0f} s"
             )
         _assign(self._weights, self._best)
+        if recipe.blend:
+            torch._foreach_lerp_(self._weights, self._start, recipe.blend)
         return at.curve
 
     def _step(self, batch: list[Item], steps: int) -> None:
@@ -123,8 +127,7 @@ class Fitting(Generic[Item]):
         self._optimiser.step((done + 0.5) / (recipe.epochs * steps))
         if recipe.average:
             horizon = max(1.0, min(recipe.average * steps, done / 5))
-            for average, weight in zip(self._average, self._weights, strict=True):
-                average.lerp_(weight, 1 / horizon)
+            torch._foreach_lerp_(self._average, self._weights, 1 / horizon)
         at.step += 1
 
     @contextmanager
@@ -142,8 +145,11 @@ class Fitting(Generic[Item]):
             "optimiser": self._optimiser.state_dict(),
             "position": asdict(self._at),
         }
+        started = time.monotonic()
         with staged(self._checkpoint) as draft:
             torch.save(state, draft)
+        self._saved = time.monotonic()
+        self._saving_takes = self._saved - started
 
 
 def _copy(tensors: Sequence[Tensor]) -> list[Tensor]:

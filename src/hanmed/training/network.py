@@ -14,7 +14,7 @@ from hanmed.extraction.view import HINT_STEP, SPACE, Ids
 from hanmed.training.batching import passes
 from hanmed.training.crf import Crf
 from hanmed.training.encoders import Encoder
-from hanmed.training.examples import Example
+from hanmed.training.examples import Example, Lesson
 from hanmed.training.fitting import Learner
 from hanmed.training.recipe import Recipe
 from hanmed.tumor.hints import HINT_COUNT
@@ -54,13 +54,13 @@ class Head(nn.Module):
         self.crf = Crf(tag_count(labels))
 
 
-class Network(Learner[Example]):
+class Network(Learner[Example | Lesson]):
     encoder: Encoder
 
     def __init__(self, encoder: Encoder, recipe: Recipe, *, labels: int, lstm_size: int) -> None:
         super().__init__()
         self.encoder = encoder
-        self._recipe = recipe
+        self._recipe, self.lstm_size = recipe, lstm_size
         sizes = [encoder.size] + [lstm_size] * recipe.lstm.layers
         self.hints = nn.Embedding(HINT_COUNT, encoder.size) if recipe.hints else None
         self.lstms = nn.ModuleList(BiLstm(size, lstm_size) for size in sizes[:-1])
@@ -106,18 +106,27 @@ class Network(Learner[Example]):
         real = torch.arange(len(ids), device=device) < lengths[:, None]  # (batch, length)
         return {name: scores.transpose(0, 1)[real] for name, scores in self(ids, lengths).items()}
 
-    def loss(self, examples: Sequence[Example]) -> Tensor:
+    def loss(self, examples: Sequence[Example | Lesson]) -> Tensor:
         """λ·NER + (1−λ)·CWS (Shao et al. equation 17), summed over the examples."""
         weight = self._recipe.segmentation.entity_weight
         weights = {ENTITIES: weight, WORDS: 1 - weight}
-        lengths = np.array([len(example.ids) for example in examples])
-        losses = []
-        for name, scores in self._unpadded([example.ids for example in examples]).items():
-            allowed = np.concatenate([example.allowed(name, scores.shape[1]) for example in examples])
-            losses.append(
-                weights[name] * self.heads[name].crf(scores, torch.from_numpy(allowed).to(scores.device), lengths)
-            )
+        gold = [example for example in examples if isinstance(example, Example)]
+        lessons = [example for example in examples if isinstance(example, Lesson)]
+        lengths = np.array([len(example.ids) for example in gold], dtype=np.int64)
+        heads = self._unpadded([example.ids for example in gold] + [lesson.ids for lesson in lessons])
+        losses = [weight * self._taught(heads[ENTITIES][lengths.sum() :], lessons)] if lessons else []
+        for name, scores in heads.items() if gold else ():
+            allowed = torch.from_numpy(np.concatenate([example.allowed(name, scores.shape[1]) for example in gold]))
+            crf = self.heads[name].crf
+            losses.append(weights[name] * crf(scores[: len(allowed)], allowed.to(scores.device), lengths).sum())
         return torch.stack(losses).sum()
+
+    def _taught(self, scores: Tensor, lessons: Sequence[Lesson]) -> Tensor:
+        marginals = torch.from_numpy(np.concatenate([lesson.marginals for lesson in lessons])).to(scores.device).float()
+        marginals /= marginals.sum(dim=1, keepdim=True)  # they were rounded to 16 bits
+        counts = torch.from_numpy(np.sum([lesson.counts for lesson in lessons], axis=0)).to(scores.device)
+        lengths = np.array([len(lesson.ids) for lesson in lessons])
+        return self.heads[ENTITIES].crf.cross_entropy(scores, marginals, counts, lengths)
 
     @property
     def transitions(self) -> dict[str, Scores]:
@@ -130,7 +139,7 @@ class Network(Learner[Example]):
         for numbers in passes([len(window) for window in windows], self._recipe.pass_characters):
             scores = self._unpadded([windows[number] for number in numbers])
             for head in heads:
-                parts = scores[head].cpu().split([len(windows[number]) for number in numbers])
+                parts = scores[head].float().cpu().split([len(windows[number]) for number in numbers])
                 for number, part in zip(numbers, parts, strict=True):
                     found[number].append(part.numpy())
         return found

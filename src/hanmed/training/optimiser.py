@@ -15,10 +15,10 @@ class Optimiser:
     def __init__(self, rates: dict[nn.Parameter, float], *, weight_decay: float, warmup: float, mixed: bool) -> None:
         self._parameters = [parameter for parameter in rates if parameter.requires_grad]
         self._warmup = warmup
-        groups = [
-            {"params": [p], "peak": rates[p], "weight_decay": weight_decay if p.dim() > 1 else 0.0}
-            for p in self._parameters
-        ]
+        alike: dict[tuple[float, float], list[nn.Parameter]] = {}
+        for parameter in self._parameters:
+            alike.setdefault((rates[parameter], weight_decay * (parameter.dim() > 1)), []).append(parameter)
+        groups = [{"params": own, "peak": rate, "weight_decay": decay} for (rate, decay), own in alike.items()]
         self._adam = torch.optim.AdamW(groups, fused=True)
         self._device = self._parameters[0].device
         self._dtype = half_precision(self._device) if mixed else None

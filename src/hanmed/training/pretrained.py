@@ -11,6 +11,15 @@ from hanmed.errors import HanmedError
 from hanmed.extraction.view import SPACE, Vocabulary
 from hanmed.training.recipe import Encoder
 
+_EDGE_TOKENS = ("cls_token_id", "sep_token_id")
+
+
+def untrained_transformer(stored: dict[str, Any], settings: Encoder) -> Any:
+    """The architecture that a model folder's encoder.json describes."""
+    if not all(key in stored for key in _EDGE_TOKENS):  # then only the encoder's own tokenizer knows them
+        return Pretrained(settings).model
+    return transformers.AutoModel.from_config(transformers.AutoConfig.for_model(**stored))
+
 
 class Pretrained:
     """A checkpoint and its tokenizer, as the recipe's [encoder] describes them."""
@@ -39,6 +48,7 @@ class Pretrained:
         self._tokens: dict[str, int] = self.tokenizer.get_vocab()
         if self.tokenizer.cls_token_id is None or not self.characters:
             raise HanmedError(f"{name}: not a BERT-family encoder with a vocab.txt of single characters.")
+        self.model.config.update({key: getattr(self.tokenizer, key) for key in _EDGE_TOKENS})
 
     @property
     def characters(self) -> str:

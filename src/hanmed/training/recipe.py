@@ -6,7 +6,7 @@ import difflib
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
@@ -16,6 +16,9 @@ from hanmed.formats.text import read_text
 from hanmed.tumor.record import RULES
 
 RECIPES = Path(__file__).parent.parent / "recipes"
+
+# With --teacher or --from, a recipe's [when.MODE] table applies too.
+Mode = Literal["distilling", "continuing"]
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -65,8 +68,15 @@ class Augmentation(Section):
     pseudo_labels: bool = True
     character_dropout: Rate = 0.0
     swap: Share = 0.0
+    lexicon: Share = 0.0
+    scramble: Annotated[float, Field(ge=0, le=0.5)] = 0.2
     rewrite: Share = 0.0
     invented: Annotated[float, Field(ge=0)] = 0.0
+
+
+class Distillation(Section):
+    copies: Positive = 8
+    gold: Share = 0.25
 
 
 class Recipe(Section):
@@ -74,6 +84,7 @@ class Recipe(Section):
     seed: Count = 0
     epochs: Positive = 20
     patience: Positive = 8
+    keep: Literal["best", "last"] = "best"
     batch_size: Positive = 8
     pass_characters: Positive = 4096
     learning_rate: Annotated[float, Field(gt=0)] = 3e-3
@@ -81,6 +92,7 @@ class Recipe(Section):
     weight_decay: Rate = 0.01
     dropout: Rate = 0.3
     average: Annotated[float, Field(ge=0)] = 0.0
+    blend: Rate = 0.0
     adversarial: Annotated[float, Field(ge=0)] = 0.0
     precision: Literal["auto", "float32"] = "auto"
     validation: Annotated[float, Field(gt=0, lt=1)] = 0.1
@@ -92,6 +104,7 @@ class Recipe(Section):
     lstm: Lstm = Lstm()
     segmentation: Segmentation = Segmentation()
     augmentation: Augmentation = Augmentation()
+    distillation: Distillation = Distillation()
     windows: Windows = Windows()
     voting: Voting = Voting()
 
@@ -123,14 +136,19 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _values(name: str, seen: tuple[Path, ...] = ()) -> dict[str, Any]:
+def _values(name: str, modes: Sequence[Mode], seen: tuple[Path, ...] = ()) -> dict[str, Any]:
     table, path = read_toml(name, RECIPES)
     if path.resolve() in seen:
         raise HanmedError(f"{name}: the recipe extends itself.")
     base = str(table.pop("extends", ""))
     if base.endswith(".toml"):
         base = str(path.parent / base)
-    return (_values(base, (*seen, path.resolve())) if base else {}) | flatten(table)
+    values = (_values(base, modes, (*seen, path.resolve())) if base else {}) | flatten(table)
+    for mode in get_args(Mode):
+        prefix = f"when.{mode}."
+        conditional = {key.removeprefix(prefix): values.pop(key) for key in list(values) if key.startswith(prefix)}
+        values |= conditional if mode in modes else {}
+    return values
 
 
 def parse_settings(settings: Sequence[str]) -> dict[str, Any]:
@@ -147,10 +165,10 @@ def parse_settings(settings: Sequence[str]) -> dict[str, Any]:
     return values
 
 
-def load_recipe(name: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
+def load_recipe(name: str, overrides: Mapping[str, Any] | None = None, modes: Sequence[Mode] = ()) -> Recipe:
     known = list(flatten(Recipe().model_dump()))
     nested: dict[str, Any] = {}
-    for key, value in (_values(name) | flatten(overrides or {})).items():
+    for key, value in (_values(name, modes) | flatten(overrides or {})).items():
         if key not in known:
             close = difflib.get_close_matches(key, known, n=1)
             hint = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(known)}."

@@ -11,7 +11,8 @@ from hanmed.document import Document
 from hanmed.extraction.decision import candidates, decide, log_odds
 from hanmed.extraction.folder import Manifest, Thresholds
 from hanmed.extraction.runtime import Scorer
-from hanmed.extraction.tagger import Proposals, Tagger, available_cores
+from hanmed.extraction.tagger import Proposals, Tagger
+from hanmed.extraction.threads import available_cores
 from hanmed.extraction.view import Vocabulary
 
 _PENALTIES = (0.0, 0.5, 1.0, 1.5)

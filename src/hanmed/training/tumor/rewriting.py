@@ -6,8 +6,8 @@ from random import Random
 
 from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
 from hanmed.training.segments import Segment, sentences_of
-from hanmed.training.tumor.invented import random_organ, random_site, words
-from hanmed.training.tumor.spelling import random_size, restyle
+from hanmed.training.tumor.grammar import phrase, random_organ, random_site
+from hanmed.training.tumor.spelling import restyle
 from hanmed.tumor.anatomy import is_vaguer, organ_of, organs
 
 
@@ -32,12 +32,12 @@ def _other_values(segments: list[Segment], random: Random) -> list[Segment]:
 
     def replacement(segment: Segment) -> str:
         if segment.label == PRIMARY_SIZE:
-            return random_size(random)
+            return phrase("size", random)
         if re.search(r"\d", segment.text) or random.random() < 0.6:
             return segment.text
         if segment.text.endswith("淋巴结"):
-            return words("station", random) + words("nodes", random)
-        return words("distant", random)
+            return phrase("station", random) + phrase("nodes", random)
+        return phrase("distant", random)
 
     return [
         s._replace(text=replacements.setdefault(s.text, replacement(s)))

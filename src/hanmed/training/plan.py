@@ -1,0 +1,114 @@
+"""Settles what a run will train. All that can be wrong with its recipe, encoder or data fails here."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from hanmed.document import Document
+from hanmed.errors import HanmedError
+from hanmed.extraction.folder import ENCODER_CONFIG, Manifest
+from hanmed.formats import reading
+from hanmed.gold.splits import held_out
+from hanmed.labels import chinese_names, labels_in, with_task_labels
+from hanmed.training.augmentation import extra_characters
+from hanmed.training.corpus import task_of, with_offsets
+from hanmed.training.data import Data
+from hanmed.training.encoders import CharacterEncoder, Encoder, TransformerEncoder
+from hanmed.training.network import Network
+from hanmed.training.pretrained import Pretrained
+from hanmed.training.recipe import Recipe
+from hanmed.training.reporting import Reporter
+from hanmed.training.stored import StoredModel
+from hanmed.training.vocabulary import build_vocabulary
+
+
+class Plan:
+    manifest: Manifest
+    members: list[tuple[int, Callable[[], Network]]]  # each one's fold, and what builds it
+    encoder_config = b""
+
+    def __init__(self, recipe: Recipe, data: Data, reporter: Reporter) -> None:
+        self.recipe = recipe = data.base.shaping(recipe) if data.base else recipe
+        task = recipe.task if data.base else task_of(data.train, recipe.task)
+        if task != recipe.task:
+            reporter.say(f"These are not the {recipe.task} labels, so none of that task's rules will apply.")
+        self._gold = with_task_labels(data.train, task)
+        self.dev = with_task_labels(data.dev, task)
+        self.word_corpus = self._read_word_corpus()
+        if data.base:
+            self._continue(data.base)
+        else:
+            self._start(task, data)
+        self.documents = with_offsets(self._gold, self.vocabulary, task, recipe.rules, reporter)
+        if self.dev and recipe.folds == 1:
+            self._held: list[set[int]] = [set()]
+        else:
+            self._held = held_out(self.documents, folds=recipe.folds, share=recipe.validation)
+
+    def training(self, fold: int) -> list[Document]:
+        return [document for number, document in enumerate(self.documents) if number not in self._held[fold]]
+
+    def validation(self, fold: int) -> list[Document]:
+        return [self._gold[number] for number in sorted(self._held[fold])] or self.dev
+
+    def _read_word_corpus(self) -> list[Document]:
+        path = self.recipe.segmentation.corpus
+        if not (path and self.recipe.segmentation.joint):
+            return []
+        documents = [Document(d.text, words=d.words) for d in reading.Source([Path(path)], labels="require") if d.words]
+        if not documents:
+            raise HanmedError(f"{path}: no word boundaries. Expected a character and B, M, E or S on each line.")
+        return documents
+
+    def _continue(self, base: StoredModel) -> None:
+        self.vocabulary, self.manifest = base.vocabulary, base.manifest
+        if unknown := sorted(labels_in(self._gold) - set(base.manifest.labels)):
+            raise HanmedError(
+                f"--from {base.name}: it has no label {unknown[0]}. Its labels are {', '.join(base.manifest.labels)}; "
+                "for others, train without --from."
+            )
+        self.members = [(0, partial(base.network, member, self.recipe)) for member in base.manifest.members]
+        if self.recipe.encoder.kind == "transformer":
+            with base.folder.reading(ENCODER_CONFIG):
+                self.encoder_config = (base.folder.path / ENCODER_CONFIG).read_bytes()
+
+    def _start(self, task: str | None, data: Data) -> None:
+        recipe = self.recipe
+        self._pretrained = pretrained = Pretrained(recipe.encoder) if recipe.encoder.name else None
+        texts = [document.text for document in (*self._gold, *data.unlabelled, *self.word_corpus)]
+        self.vocabulary = build_vocabulary(
+            [*texts, pretrained.characters if pretrained else "", extra_characters(task)]
+        )
+        windows = recipe.windows if task == "tumor" else replace(recipe.windows, focus_above=None)
+        if pretrained and recipe.encoder.kind == "transformer":
+            size = min(windows.size, pretrained.longest_window)
+            windows = replace(windows, size=size, overlap=min(windows.overlap, size // 4))
+            self.encoder_config = pretrained.model.config.to_json_string().encode()
+        labels = labels_in(self._gold)
+        self.manifest = Manifest(
+            task=task,
+            labels=[label for label in chinese_names(task) or sorted(labels) if label in labels],
+            windows=windows,
+            voting=recipe.voting,
+            rules=recipe.rules if task == "tumor" else [],
+            hints=recipe.hints and task == "tumor",
+            words=recipe.segmentation.joint,
+        )
+        self.members = [(fold, partial(self._network, n)) for fold in range(recipe.folds) for n in recipe.lstm.sizes]
+
+    def _network(self, size: int) -> Network:
+        settings = self.recipe.encoder
+        encoder: Encoder
+        if settings.kind == "characters":
+            encoder = CharacterEncoder(self.vocabulary, settings.size, self._pretrained)
+        else:
+            encoder = self._transformer if settings.frozen else copy.deepcopy(self._transformer)
+        return Network(encoder, self.recipe, labels=len(self.manifest.labels), lstm_size=size)
+
+    @cached_property
+    def _transformer(self) -> TransformerEncoder:
+        assert self._pretrained
+        tokens = self._pretrained.token_ids(self.vocabulary)
+        return TransformerEncoder(self._pretrained.model, tokens, frozen=self.recipe.encoder.frozen)

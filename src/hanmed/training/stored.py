@@ -1,0 +1,47 @@
+"""Rebuilds the torch networks of a model folder, with no download."""
+
+import json
+from pathlib import Path
+
+from safetensors.torch import load
+
+from hanmed.extraction.folder import ENCODER_CONFIG, RECIPE, WEIGHTS, Member, ModelFolder
+from hanmed.extraction.model import open_vocabulary
+from hanmed.training.encoders import CharacterEncoder, Encoder, TransformerEncoder
+from hanmed.training.network import Network
+from hanmed.training.pretrained import untrained_transformer
+from hanmed.training.recipe import Recipe
+
+
+class StoredModel:
+    def __init__(self, model: str | Path) -> None:
+        self.name = str(model)
+        self.folder = ModelFolder(model)
+        self.manifest = self.folder.manifest
+        self.vocabulary = open_vocabulary(self.folder)
+        with self.folder.reading(RECIPE):
+            self.recipe = Recipe.model_validate_json((self.folder.path / RECIPE).read_bytes())
+
+    def shaping(self, recipe: Recipe) -> Recipe:
+        """`recipe` with this model's own shape: it then says only how to train."""
+        own = self.recipe
+        encoder = own.encoder.model_copy(
+            update={"learning_rate": recipe.encoder.learning_rate or own.encoder.learning_rate}
+        )
+        kept = {key: getattr(own, key) for key in ("lstm", "segmentation", "hints", "windows", "voting", "rules")}
+        return recipe.model_copy(update={**kept, "task": self.manifest.task, "encoder": encoder, "folds": 1})
+
+    def network(self, member: Member, recipe: Recipe) -> Network:
+        weights = load(self.folder.read(f"{member.folder}/{WEIGHTS}"))
+        encoder: Encoder
+        if recipe.encoder.kind == "characters":
+            encoder = CharacterEncoder(self.vocabulary, recipe.encoder.size, None)
+        else:
+            with self.folder.reading(ENCODER_CONFIG):
+                config = json.loads((self.folder.path / ENCODER_CONFIG).read_bytes())
+            model = untrained_transformer(config, recipe.encoder)
+            encoder = TransformerEncoder(model, weights["encoder.tokens"], frozen=recipe.encoder.frozen)
+        size = weights["entities.linear.weight"].shape[1]
+        network = Network(encoder, recipe, labels=len(self.manifest.labels), lstm_size=size)
+        network.load_state_dict(weights)
+        return network

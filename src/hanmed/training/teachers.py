@@ -1,0 +1,117 @@
+"""Distillation: what slow models believe about a text, as targets for a fast one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+import numpy as np
+import torch
+
+from hanmed.document import Document
+from hanmed.errors import HanmedError
+from hanmed.extraction.folder import Manifest
+from hanmed.extraction.lattice import Lattice, Posterior, Scores
+from hanmed.extraction.model import Model, open_scorers
+from hanmed.extraction.runtime import ENTITIES, Scorer
+from hanmed.extraction.tagger import read_windows
+from hanmed.extraction.tags import OUTSIDE, legal_transitions, span_tags, tag_count
+from hanmed.extraction.threads import map_in_order
+from hanmed.extraction.view import Ids, View, Vocabulary
+from hanmed.extraction.windows import Window
+from hanmed.training.devices import half_precision
+from hanmed.training.examples import Lesson
+from hanmed.training.stored import StoredModel
+
+_CHUNK = 128  # documents
+_CERTAIN = 15.0  # the lead of O where a teacher does not read
+
+Reading = tuple[View, list[Window]]
+
+
+def _read(documents: Sequence[Document], vocabulary: Vocabulary, manifest: Manifest) -> list[Reading]:
+    return [read_windows(vocabulary.view(document.text), manifest) for document in documents]
+
+
+def _windows(readings: Sequence[Reading]) -> list[Ids]:
+    return [view.ids[window.start : window.end] for view, windows in readings for window in windows]
+
+
+class _Teacher:
+    """One model folder, with its tags in the student's order."""
+
+    def __init__(self, stored: StoredModel, labels: Sequence[str], device: torch.device) -> None:
+        own = stored.manifest.labels
+        if set(own) != set(labels):
+            raise HanmedError(
+                f"--teacher {stored.name}: its labels ({', '.join(own)}) are not the data's ({', '.join(labels)})."
+            )
+        self.order = [
+            OUTSIDE,
+            *chain.from_iterable(span_tags(own.index(a), 3) + span_tags(own.index(a), 1) for a in labels),
+        ]
+        self.vocabulary = stored.vocabulary
+        self.manifest = replace(stored.manifest, windows=replace(stored.manifest.windows, mode="overlap"))
+        self.reads = (str(self.vocabulary.to_dict()), self.manifest.windows, self.manifest.hints)
+        self.scorers: Sequence[Scorer]
+        if device.type == "cpu":
+            self.scorers = open_scorers(stored.folder)
+        else:
+            self.scorers = [stored.network(member, stored.recipe).to(device) for member in self.manifest.members]
+
+
+class Teachers:
+    """Every member of every teacher as one CRF, whose scores are the mean of theirs."""
+
+    def __init__(self, models: Sequence[StoredModel], labels: Sequence[str], device: torch.device) -> None:
+        self._teachers = [_Teacher(model, labels, device) for model in models]
+        self._device = device
+        self._tags = tag_count(len(labels))
+        each = [s.transitions[ENTITIES][np.ix_(t.order, t.order)] for t in self._teachers for s in t.scorers]
+        self._members = len(each)
+        self._transitions = np.where(legal_transitions(self._tags), np.mean(each, axis=0), -np.inf)
+
+    def label(self, documents: Sequence[Document]) -> list[Document]:
+        """With the first teacher's entities, which tell augmentation what it can exchange."""
+        first = self._teachers[0]
+        return list(Model(first.manifest, first.vocabulary, first.scorers, threads=1).pipe(documents))
+
+    def lessons(self, documents: Sequence[Document], vocabulary: Vocabulary, student: Manifest) -> list[Lesson]:
+        chunks = (documents[at : at + _CHUNK] for at in range(0, len(documents), _CHUNK))
+        taught = map_in_order(partial(self._lessons, vocabulary, student), chunks, torch.get_num_threads())
+        return list(chain.from_iterable(taught))
+
+    def _lessons(self, vocabulary: Vocabulary, student: Manifest, documents: Sequence[Document]) -> list[Lesson]:
+        readings = _read(documents, vocabulary, student)
+        if not (windows := _windows(readings)):
+            return []
+        emissions = [
+            scores[view.offsets[window.start : window.end]]
+            for scores, (view, own) in zip(self._emissions(documents), readings, strict=True)
+            for window in own
+        ]
+        lattice = Lattice(np.array([len(ids) for ids in windows]))
+        posterior = Posterior(lattice, np.concatenate(emissions), self._transitions)
+        marginals = np.split(posterior.marginals().astype(np.float16), lattice.firsts[1:])
+        return list(map(Lesson, windows, marginals, posterior.transition_counts().astype(np.float32)))
+
+    def _emissions(self, documents: Sequence[Document]) -> list[Scores]:
+        """For each document, (characters, tags) at the text's own offsets, where all models agree."""
+        totals = [np.zeros((len(document.text), self._tags), dtype=np.float32) for document in documents]
+        unread = [np.full(len(total), self._members) for total in totals]
+        read: dict[object, list[Reading]] = {}
+        half = half_precision(self._device)
+        for teacher in self._teachers:
+            if teacher.reads not in read:
+                read[teacher.reads] = _read(documents, teacher.vocabulary, teacher.manifest)
+            readings = read[teacher.reads]
+            for scorer in teacher.scorers:
+                with torch.autocast(self._device.type, half, enabled=half is not None):
+                    found = iter(scorer.emissions(_windows(readings), [ENTITIES]))
+                for total, missing, (view, windows) in zip(totals, unread, readings, strict=True):
+                    for (start, _, first, last), [scores] in zip(windows, found, strict=False):
+                        total[view.offsets[first:last]] += scores[first - start : last - start, teacher.order]
+                    missing[view.offsets] -= 1
+        for total, missing in zip(totals, unread, strict=True):
+            total[:, OUTSIDE] += _CERTAIN * missing
+        return [total / self._members for total in totals]
