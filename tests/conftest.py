@@ -2,9 +2,11 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from random import Random
 
+import httpx
 import pytest
 from hypothesis import settings
 
@@ -59,6 +61,36 @@ def cli(tmp_path, monkeypatch, capsys):
     yield run
     if torch := sys.modules.get("torch"):
         torch.set_flush_denormal(False)  # training sets it for the whole thread
+
+
+class Server:
+    """`hanmed serve` in a process of its own, on a free port of loopback."""
+
+    def __init__(self, folder, *arguments, port=0):
+        self.log = folder / "server.log"
+        command = [sys.executable, "-m", "hanmed", "serve", "--port", port, "--folder", folder / "kept", *arguments]
+        with self.log.open("wb") as stream:
+            self.process = subprocess.Popen(list(map(str, command)), stderr=stream)
+        until(lambda: self.process.poll() is not None or b"Ctrl-C" in self.log.read_bytes())
+        assert self.process.poll() is None, self.log.read_text("utf-8")
+        self.address = self.log.read_text("utf-8").split()[1]
+        self.client = httpx.Client(base_url=self.address, timeout=60, trust_env=False)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.client.close()
+        self.process.kill()
+        self.process.wait()
+
+
+def until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
 
 
 def write_jsonl(path, records):

@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 
 import hanmed
 from hanmed import Document, HanmedError
+from hanmed.extraction.runtime import OnnxScorer
 from hanmed.gold.splits import held_out
 from hanmed.training import export, fitting
 from hanmed.training.encoders import CharacterEncoder, TransformerEncoder
@@ -126,7 +127,7 @@ def test_stops_early_and_keeps_the_best_epoch(cli, data, monkeypatch):
         return next(scripted, 70)
 
     monkeypatch.setattr(run._Run, "_f1", f1)
-    cli("train", "tcm", data, "-o", "m", *settings(epochs=20, patience=2))
+    cli("train", "tcm", data, "-o", "m", *settings(epochs=20, patience=2, keep="best"))
     assert [point["score"] for point in stored("m", "scores.json")["members"][0]["curve"]] == [50, 70, 60, 60]
     assert np.allclose(stored("m", "members/0/transitions.json")["entities"], weights[1], atol=1e-5)
 
@@ -210,6 +211,15 @@ def test_the_stored_weights_restore_the_network(network, tmp_path):
         torch.nn.init.zeros_(weight)
     network.load_state_dict(load_file(tmp_path / "weights.safetensors"))
     np.testing.assert_allclose(network.emissions(window, ["entities"])[0][0], before, atol=5e-3)
+
+
+def test_the_float_graph_runs_on_the_stored_weights(network, tmp_path):
+    window = [np.arange(30) % 8]
+    export.export(network, tmp_path, lambda _: 80.0, characters=8, longest=60)
+    graph = (tmp_path / "float.onnx").read_bytes()
+    assert network.heads["entities"].linear.weight.detach().numpy().tobytes() not in graph
+    [[found]] = OnnxScorer(tmp_path / "float.onnx", {}).emissions(window, ["entities"])
+    np.testing.assert_allclose(found, network.emissions(window, ["entities"])[0][0], atol=5e-3)
 
 
 def test_export_refuses_int8_that_lost_accuracy(network, tmp_path):

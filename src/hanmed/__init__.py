@@ -5,9 +5,10 @@ import os
 # ONNX Runtime's official builds upload usage events unless this is set before they are imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
+from hanmed import frames
 from hanmed.document import Document, Entity
 from hanmed.errors import HanmedError
 from hanmed.extraction.model import Model, load
 from hanmed.version import __version__
 
-__all__ = ["Document", "Entity", "HanmedError", "Model", "__version__", "load"]
+__all__ = ["Document", "Entity", "HanmedError", "Model", "__version__", "frames", "load"]

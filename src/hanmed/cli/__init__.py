@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from hanmed.cli import check, compare, convert, evaluate, extract, pretrain, train
+from hanmed.cli import check, compare, convert, evaluate, extract, pretrain, serve, train
 from hanmed.errors import HanmedError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for command in (
     extract.extract,
+    serve.serve,
     evaluate.evaluate,
     check.check,
     convert.convert,

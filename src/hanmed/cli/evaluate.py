@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from hanmed import load
-from hanmed.cli.options import ModelName, TermsFile, TextColumns, Threads
+from hanmed.cli.options import ExtractionDevice, ModelName, TermsFile, TextColumns, Threads
 from hanmed.evaluation import Evaluation
 from hanmed.formats import reading
 from hanmed.formats.writing import Output
@@ -21,11 +21,12 @@ def evaluate(
     text_columns: TextColumns = None,
     terms: TermsFile = None,
     threads: Threads = None,
+    device: ExtractionDevice = "cpu",
 ) -> None:
     """Score a model on labelled records: precision, recall and F1, overall and for each label."""
     documents = reading.Source(gold, text_columns=text_columns or [], labels="require")
     target = Output(errors, documents.paths) if errors else None
-    evaluation = Evaluation(load(model, terms=terms, threads=threads), documents)
+    evaluation = Evaluation(load(model, terms=terms, threads=threads, device=device), documents)
     scores = evaluation.scores()
     if target:
         target.write(evaluation.errors(), [], None, of_results=False)

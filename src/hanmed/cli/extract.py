@@ -37,6 +37,7 @@ def extract(
     words: Annotated[bool, Option("--words", help="Add word boundaries, from a joint model.")] = False,
     resume: Annotated[bool, Option("--resume", help="Go on from where a stopped job was.")] = False,
     threads: options.Threads = None,
+    device: options.ExtractionDevice = "cpu",
 ) -> None:
     """Find the entities in reports or package inserts."""
     if (text is None) == (not inputs):
@@ -48,7 +49,7 @@ def extract(
     failures = Failures()
     source = Source(inputs or [], text_columns=text_columns or [], on_error=failures)
     target = Output(output, source.paths, to) if output else None
-    loaded = load(model, terms=terms, threads=threads)
+    loaded = load(model, terms=terms, threads=threads, device=device)
     if (patient_column and loaded.task != "tumor") or (to == "graph" and loaded.task != "tcm"):
         raise HanmedError("--patient-column is for tumour models, and --to graph for insert models.")
     documents = failures.watching(source if text is None else [Document(text, id="1")])

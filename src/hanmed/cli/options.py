@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from hanmed.formats.writing import Format
 
-ModelName = Annotated[str, Argument(metavar="MODEL", help="tcm, tumor or a model folder.")]
+ModelName = Annotated[str, Argument(metavar="MODEL", help="tcm, tumor, clinical or a model folder.")]
 TextColumns = Annotated[
     list[str] | None,
     Option("--text-column", help="The column or JSON key that holds the text. Repeat it to join several."),
@@ -15,6 +15,7 @@ TextColumns = Annotated[
 TermsFile = Annotated[Path | None, Option(help="A TOML file of terms to force, block and rename.")]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use.", show_default="every core")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+ExtractionDevice = Annotated[str, Option("--device", help="cpu, cuda or cuda:N.")]
 EncoderName = Annotated[
     str | None, Option("--encoder", help="A Hugging Face name or a folder, in place of the recipe's encoder.")
 ]
@@ -22,5 +23,5 @@ Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help
 Labelled = Annotated[list[Path], Argument(metavar="DATA...", help="Labelled files or folders.")]
 Dev = Annotated[list[Path] | None, Option(help="Validate on these, not on held-out training data.")]
 Test = Annotated[list[Path] | None, Option(help="Score the finished model on these.")]
-Unlabelled = Annotated[list[Path] | None, Option(help="Records to pseudo-label and train on too.")]
+Unlabelled = Annotated[list[Path] | None, Option(help="Records for a teacher, or else a first model, to label.")]
 OutputFormat = Annotated[Format | None, Option("--to", help="The format, where the extension does not say it.")]

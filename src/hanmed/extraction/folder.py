@@ -27,6 +27,7 @@ CURVE = "curve.svg"
 ENCODER_CONFIG = "encoder.json"
 # In each member's own folder:
 NETWORK = "network.onnx"
+GRAPH = "float.onnx"
 TRANSITIONS = "transitions.json"
 WEIGHTS = "weights.safetensors"
 
@@ -119,7 +120,8 @@ class ModelFolder:
         if not (self.path / MANIFEST).is_file():
             raise HanmedError(f"{model}: not a model folder, since it has no {MANIFEST}.")
         with self.reading(MANIFEST):
-            stored = json.loads((self.path / MANIFEST).read_bytes())
+            self.manifest_bytes = (self.path / MANIFEST).read_bytes()
+            stored = json.loads(self.manifest_bytes)
             if stored["format"] > FORMAT:
                 raise HanmedError(
                     f"{model}: model format {stored['format']} is newer than this hanmed. Upgrade hanmed."

@@ -9,7 +9,7 @@ import numpy as np
 from hanmed.document import Document
 from hanmed.errors import HanmedError
 from hanmed.extraction.decision import decide
-from hanmed.extraction.folder import MANIFEST, NETWORK, TRANSITIONS, VOCABULARY, Manifest, ModelFolder
+from hanmed.extraction.folder import GRAPH, MANIFEST, NETWORK, TRANSITIONS, VOCABULARY, WEIGHTS, Manifest, ModelFolder
 from hanmed.extraction.runtime import ENTITIES, OnnxScorer, Scorer
 from hanmed.extraction.tagger import Tagger
 from hanmed.extraction.tags import tag_count
@@ -30,13 +30,17 @@ class Model:
         *,
         threads: int,
         terms: TermsSource | None = None,
-        identity: str = "",
+        folder: ModelFolder | None = None,
+        device: str = "cpu",
     ) -> None:
         self.manifest = manifest
         self.threads = threads
-        self._terms = None if terms is None else Terms(terms, manifest, vocabulary)
+        self.folder, self.device = folder, device
+        self.terms = None if terms is None else Terms(terms, manifest, vocabulary)
         # The same for models that give the same results.
-        self.identity = f"{identity} {manifest} {self._terms and self._terms.identity}"
+        self.identity = (
+            f"{__version__} {device} {folder and folder.checksums} {manifest} {self.terms and self.terms.identity}"
+        )
         self._tagger = Tagger(manifest, vocabulary, scorers)
 
     @property
@@ -65,7 +69,7 @@ class Model:
         if words and not self.manifest.words:
             raise HanmedError("This model has no segmentation head. Train one with a [segmentation] recipe.")
         found = self._tagger.propose(documents, threads=threads, words=words)
-        return (decide(proposals, self.manifest, terms=self._terms, words=words) for proposals in found)
+        return (decide(proposals, self.manifest, terms=self.terms, words=words) for proposals in found)
 
 
 def _as_document(text: str | Document) -> Document:
@@ -85,7 +89,7 @@ def bundled_vocabulary() -> Vocabulary:
     return open_vocabulary(ModelFolder("tumor"))
 
 
-def open_scorers(folder: ModelFolder) -> list[OnnxScorer]:
+def open_scorers(folder: ModelFolder, device: str = "cpu") -> list[OnnxScorer]:
     scorers = []
     for member in folder.manifest.members:
         stored = json.loads(folder.read(f"{member.folder}/{TRANSITIONS}"))
@@ -93,14 +97,23 @@ def open_scorers(folder: ModelFolder) -> list[OnnxScorer]:
         with folder.reading(MANIFEST):
             if len(transitions[ENTITIES]) != tag_count(len(folder.manifest.labels)):
                 raise ValueError
-        scorers.append(OnnxScorer(folder.read(f"{member.folder}/{NETWORK}"), dict(transitions)))
+        network: bytes | Path = folder.read(f"{member.folder}/{NETWORK}")
+        # CUDA has no kernels for most of an int8 network, so it runs the float one if the folder has it.
+        if device != "cpu" and f"{member.folder}/{GRAPH}" in folder.checksums:
+            for name in (GRAPH, WEIGHTS):
+                folder.read(f"{member.folder}/{name}")  # for its checksum
+            network = folder.path / member.folder / GRAPH
+        scorers.append(OnnxScorer(network, dict(transitions), device=device))
     return scorers
 
 
-def load(model: str | Path, *, terms: TermsSource | None = None, threads: int | None = None) -> Model:
+def load(
+    model: str | Path, *, terms: TermsSource | None = None, threads: int | None = None, device: str = "cpu"
+) -> Model:
     """Load a bundled model by name, or a model folder. By default `pipe` uses every core.
 
     `terms` is a TOML file, or a dict of the same shape, of terms to force, block and rename.
+    `device` is cpu, cuda or cuda:N.
     """
     if threads is not None and threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads}.")
@@ -109,8 +122,9 @@ def load(model: str | Path, *, terms: TermsSource | None = None, threads: int | 
     return Model(
         folder.manifest,
         open_vocabulary(folder),
-        open_scorers(folder),
+        open_scorers(folder, device),
         threads=threads,
         terms=terms,
-        identity=f"{__version__} {folder.checksums}",
+        folder=folder,
+        device=device,
     )

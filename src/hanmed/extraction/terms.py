@@ -33,6 +33,7 @@ class Terms:
             if name not in ("force", "block", "rename") or not isinstance(section, Mapping):
                 raise HanmedError(f"{self._place}: {name} is not one of the tables [force], [block] and [rename].")
 
+        self.table = table
         self._blocked = set(self._listed(table.get("block", {})))
         self._forced: dict[str, str] = {}
         for label, term in self._listed(table.get("force", {})):

@@ -8,7 +8,7 @@ from typing import IO, Any
 from python_calamine import CellError
 
 from hanmed.document import Document
-from hanmed.errors import HanmedError
+from hanmed.errors import HanmedError, TextColumnError
 from hanmed.formats.labelled import json_forms, label_studio
 from hanmed.formats.limits import MAX_NESTING
 from hanmed.formats.request import Records, Request
@@ -79,7 +79,8 @@ def document_of(record: Any, number: int, place: str, request: Request) -> Docum
     record = label_studio.flattened(record)
     keys = request.text_columns or [key for key in _TEXT_KEYS if key in record][:1]
     if not keys or any(key not in record for key in keys):
-        raise HanmedError(f"{place}: no text among the keys {', '.join(record)}. Name it with --text-column.")
+        message = f"{place}: no text among the keys {', '.join(record)}. Name it with --text-column."
+        raise TextColumnError(message, list(record))
     parts = [record.pop(key) for key in dict.fromkeys(keys)]
     if not all(part is None or isinstance(part, str) for part in parts):
         raise HanmedError(f"{place}: {' and '.join(keys)} must be a string.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hanmed.document import Document, flat_entities
+from hanmed.document import Document, fields_of, flat_entities
 from hanmed.errors import HanmedError
 from hanmed.extraction.view import Vocabulary
 from hanmed.gold.alignment import align
@@ -22,6 +22,9 @@ def with_offsets(
     """The documents with entities for values that came without offsets."""
     ready, misses, values = [], [], 0
     for document in documents:
+        if document.entities and task == "tumor" and "most_exact" in rules:
+            # Marked spans lack the vaguer wordings that this rule needs tagged, so they are aligned as values.
+            document = replace(document, entities=[], fields=fields_of(document.entities))
         if not document.entities:
             alignment = align(document, vocabulary, tumor=task == "tumor", vaguer="most_exact" in rules)
             values += alignment.values

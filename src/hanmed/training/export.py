@@ -1,5 +1,6 @@
 """Writes a trained network as a member of a model folder, and checks what it wrote."""
 
+import json
 import logging
 import tempfile
 import warnings
@@ -7,13 +8,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import onnx
+import onnxruntime
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from safetensors.torch import save
 from torch import Tensor, nn
 
 from hanmed.errors import HanmedError
-from hanmed.extraction.folder import NETWORK, TRANSITIONS, WEIGHTS, write_json
+from hanmed.extraction.folder import GRAPH, NETWORK, TRANSITIONS, WEIGHTS, write_json
 from hanmed.extraction.runtime import OnnxScorer, Scorer
 from hanmed.training.network import Network
 
@@ -42,7 +45,31 @@ def _trace(network: Network, path: Path) -> None:
             dynamic_axes={name: {0: "length"} for name in ["ids", *heads]},
             opset_version=17,
             dynamo=False,  # torch.export unrolls an LSTM to the traced length
+            do_constant_folding=False,  # so that each weight keeps its name
         )
+
+
+def _fold(source: Path, target: Path) -> None:
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC  # standard operators only
+    options.optimized_model_filepath = str(target)
+    onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
+def _reading_weights(source: Path, stored: bytes) -> bytes:
+    """The float graph, with its weights as ONNX external data within the member's safetensors file."""
+    body = 8 + int.from_bytes(stored[:8], "little")
+    places = {f"network.{name}": place for name, place in json.loads(stored[8:body]).items()}
+    model = onnx.load(source)
+    for tensor in model.graph.initializer:
+        if (place := places.get(tensor.name)) and place["dtype"] == "F16":
+            start, end = place["data_offsets"]
+            onnx.external_data_helper.set_external_data(tensor, WEIGHTS, body + start, end - start)
+            tensor.ClearField("raw_data")
+            widen = onnx.helper.make_node("Cast", [f"{tensor.name}.half"], [tensor.name], to=onnx.TensorProto.FLOAT)
+            model.graph.node.insert(0, widen)
+            tensor.name, tensor.data_type = widen.input[0], onnx.TensorProto.FLOAT16
+    return bytes(model.SerializeToString())
 
 
 def _check_lengths(network: Network, exported: Scorer, *, characters: int, longest: int) -> None:
@@ -77,15 +104,17 @@ def export(
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         paths = {"float32": Path(scratch, "float32.onnx"), "int8": Path(scratch, "int8.onnx")}
-        _trace(network, paths["float32"])
+        _trace(network, traced := Path(scratch, "traced.onnx"))
+        _fold(traced, paths["float32"])
         _quantise(paths["float32"], paths["int8"])
         scorers = {name: OnnxScorer(path.read_bytes(), network.transitions) for name, path in paths.items()}
         _check_lengths(network, scorers["float32"], characters=characters, longest=longest)
         f1["int8"] = validate(scorers["int8"])
         precision = "int8" if f1["int8"] >= f1["float32"] - MAX_INT8_LOSS else "float32"
         paths[precision].replace(folder / NETWORK)
+        weights = {name: w.half() if w.is_floating_point() else w for name, w in network.state_dict().items()}
+        (folder / WEIGHTS).write_bytes(stored := save({name: w.contiguous() for name, w in weights.items()}))
+        (folder / GRAPH).write_bytes(_reading_weights(traced, stored))
     transitions = {head: matrix.astype(float).round(5).tolist() for head, matrix in network.transitions.items()}
     write_json(folder / TRANSITIONS, transitions, indent=None)
-    weights = {name: w.half() if w.is_floating_point() else w for name, w in network.state_dict().items()}
-    (folder / WEIGHTS).write_bytes(save({name: weight.contiguous() for name, weight in weights.items()}))
     return {"precision": precision, "f1": f1[precision], "float32_f1": f1["float32"], "int8_f1": f1["int8"]}

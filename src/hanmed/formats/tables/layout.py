@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from hanmed.errors import HanmedError
+from hanmed.errors import HanmedError, TextColumnError
 from hanmed.formats.tables.sheet import HAN, Sheet, count_filled, unique_name
 
 _CERTAIN_TEXT = re.compile("text|原文")
@@ -93,7 +93,8 @@ def lay_out(book: Sequence[Sheet], place: str, *, text_columns: Sequence[str], i
 
     def problem(sheet: Sheet, cause: str) -> HanmedError:
         where = f"{place}, sheet {sheet.name}" if len(used) > 1 else place
-        return HanmedError(f"{where}: {cause} among {', '.join(sheet.headings)}. Name it with --text-column.")
+        message = f"{where}: {cause} among {', '.join(sheet.headings)}. Name it with --text-column."
+        return TextColumnError(message, sheet.headings)
 
     named = [plain(name) for name in text_columns]
     for sheet in used:

@@ -1,4 +1,4 @@
-"""Parquet, and the Arrow schema of results. This needs the `parquet` extra."""
+"""Parquet. This needs the `parquet` extra."""
 
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
@@ -11,30 +11,12 @@ import pyarrow.parquet as pq
 
 from hanmed.errors import HanmedError
 from hanmed.formats import records
+from hanmed.formats.arrow import RESULTS
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables import rows
 from hanmed.formats.tables.flat import FlatTable
 from hanmed.formats.tables.sheet import Sheet, numbered, unique_name
 
-_TEXT_ATTRIBUTES = ("name", "organ", "laterality", "certainty", "icd10", "role")
-ENTITY = pa.struct(
-    {
-        "start": pa.int32(),
-        "end": pa.int32(),
-        "label": pa.string(),
-        "text": pa.string(),
-        "score": pa.float64(),
-        "attributes": pa.struct(
-            {**dict.fromkeys(_TEXT_ATTRIBUTES, pa.string()), "mm": pa.list_(pa.float64()), "negated": pa.bool_()}
-        ),
-    }
-)
-RESULTS = {
-    "entities": pa.list_(ENTITY),
-    "fields": pa.map_(pa.string(), pa.list_(pa.string())),
-    "status": pa.string(),
-    "needs_review": pa.bool_(),
-}
 _TYPES = {
     frozenset([bool]): pa.bool_(),
     frozenset([int]): pa.int64(),

@@ -1,0 +1,8 @@
+@echo off
+setlocal
+rem -I and -S keep this machine's own Python packages out.
+set "RUN=python"
+where py >nul 2>nul && set "RUN=py -3"
+if defined PYTHON set RUN="%PYTHON%"
+%RUN% -I -S "%~dp0launch.py" %*
+if errorlevel 1 if "%~1"=="" pause

@@ -1,0 +1,1 @@
+"""Batches of records that a person checks and corrects, kept in SQLite."""

@@ -1,0 +1,92 @@
+"""POST /extract and GET /health."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException
+from fastapi.openapi.models import HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field
+
+from hanmed.document import MAX_RECORD_CHARACTERS
+from hanmed.extraction.model import Model
+from hanmed.review.corrections import Attributes, Status
+from hanmed.serving.pool import Pool
+from hanmed.serving.responses import Failure, Json
+from hanmed.version import __version__
+
+MAX_TEXTS = 10_000
+TOKEN_SCHEME = {"token": HTTPBearer().model_dump(mode="json", by_alias=True, exclude_none=True)}
+
+
+class Texts(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    model: Annotated[
+        str, Field(max_length=1000, description="One of the models that /health lists.", examples=["tumor"])
+    ]
+    texts: Annotated[list[str], Field(max_length=MAX_TEXTS, examples=[["右肺上叶癌，纵隔淋巴结转移。"]])]
+
+
+class Entity(BaseModel):
+    """Offsets count code points, and `end` is exclusive."""
+
+    start: int
+    end: int
+    label: str
+    text: str
+    score: float
+    attributes: Attributes
+
+
+class Document(BaseModel):
+    id: Annotated[str, Field(description="The text's place in the request, from 1.")]
+    text: str
+    meta: dict[str, Any]
+    needs_review: bool
+    fields: dict[str, list[str]]
+    entities: list[Entity]
+    status: Annotated[Status | None, Field(description="Only from a tumour model.")] = None
+
+
+class Documents(BaseModel):
+    documents: list[Document]
+
+
+class Health(BaseModel):
+    status: str
+    version: str
+    models: list[str]
+
+
+def served(models: Mapping[str, Model], name: str) -> Model:
+    """A name, or the path that the server was started with, is only ever looked up and never opened."""
+    for own, model in models.items():
+        if name == own or (model.folder and PurePath(name) == model.folder.path):
+            return model
+    raise HTTPException(404, f"This server was not started with that model. It has {', '.join(models)}.")
+
+
+def routes(models: Mapping[str, Model]) -> APIRouter:
+    router = APIRouter()
+    workers = ThreadPoolExecutor(max(model.threads for model in models.values()))
+    pools = {model: Pool(model, workers) for model in models.values()}
+
+    @router.get("/health")
+    async def health() -> Health:
+        return Health(status="ok", version=__version__, models=list(models))
+
+    @router.post(
+        "/extract",
+        response_model=Documents,
+        responses={status: {"model": Failure} for status in (400, 401, 403, 404, 413, 422)},
+        openapi_extra={"security": [{"token": []}, {}]},
+    )
+    async def extract(request: Texts) -> Json:
+        """A document for each text, in order."""
+        pool = pools[served(models, request.model)]
+        if max(map(len, request.texts), default=0) > MAX_RECORD_CHARACTERS:
+            raise HTTPException(413, f"A text is over {MAX_RECORD_CHARACTERS:,} characters. Split it into its reports.")
+        return Json(b'{"documents": [%b]}' % b", ".join(await pool.extract(request.texts)))
+
+    return router
