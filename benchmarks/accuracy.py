@@ -1,25 +1,20 @@
-"""Scores the bundled models on the test files: python benchmarks/accuracy.py DATA"""
+"""Scores the bundled models on the test files: python benchmarks/accuracy.py DATA PLOT"""
 
 import sys
 from pathlib import Path
 
 import numpy as np
+from figures import calibration_plot
+from tasks import TESTS
 
 import hanmed
 from hanmed import scoring
 from hanmed.evaluation import Evaluation
 from hanmed.formats.reading import Source
 
-TESTS = [
-    ("tcm", "tcm/test"),
-    ("tcm", "tcm/headed-test.jsonl"),
-    ("tumor", "tumor/test.xlsx"),
-    ("tumor", "tumor/new-hospital.xlsx"),
-]
 
-
-def calibration_error(evaluation: Evaluation) -> float:
-    """Expected calibration error over ten equal bins, of the items that the model gave."""
+def calibration_bins(evaluation: Evaluation) -> list[tuple[float, float, int]]:
+    """The items that the model gave, in ten equal bins: their mean score, the share that is right, and their number."""
     measure, points = evaluation.measures[0], []
     for gold, predicted in zip(evaluation.gold, evaluation.predicted, strict=True):
         scores = {}
@@ -29,20 +24,23 @@ def calibration_error(evaluation: Evaluation) -> float:
         right = scoring.MEASURES[measure](gold)
         points += [(score, item in right) for item, score in scores.items()]
     scores, hits = np.array(points).T
-    return np.abs(np.bincount(np.minimum(10 * scores, 9).astype(int), scores - hits)).sum() / len(points)
+    bins = np.minimum(10 * scores, 9).astype(int)
+    return [(scores[bins == n].mean(), hits[bins == n].mean(), (bins == n).sum()) for n in np.unique(bins)]
 
 
-def main(data: Path) -> None:
+def main(data: Path, plot: Path) -> None:
     print("| Model | Data | Records | Score | P | R | F1 | 95% interval | ECE | Unflagged | Their F1 |")
     print("|---" * 11 + "|")
-    notes = []
-    for name, path in TESTS:
+    notes, curves = [], {}
+    for name, path in ((name, path) for name, paths in TESTS.items() for path in paths):
         evaluation = Evaluation(hanmed.load(name), Source([data / path], labels="require"))
         measure, found = next(iter(evaluation.scores().items()))
+        curves[path] = bins = calibration_bins(evaluation)
+        error = np.average([abs(score - share) for score, share, _ in bins], weights=[size for *_, size in bins])
         pairs = list(zip(evaluation.gold, evaluation.predicted, strict=True))
         unflagged = [pair for pair in pairs if not pair[1].needs_review]
         cells = [f"`{name}`", f"`{path}`", len(pairs), measure, *(f"{found[key]:.1f}" for key in ("p", "r", "f1"))]
-        cells += ["{:.1f} to {:.1f}".format(*found["f1_interval"]), f"{calibration_error(evaluation):.3f}"]
+        cells += ["{:.1f} to {:.1f}".format(*found["f1_interval"]), f"{error:.3f}"]
         cells += [
             f"{len(unflagged) / len(pairs):.0%}",
             f"{scoring.score(*zip(*unflagged, strict=True), measure)['f1']:.1f}",
@@ -53,6 +51,7 @@ def main(data: Path) -> None:
             notes.append(
                 f"`{path}`: {states.count('none')} of the {len(states)} reports with a tumour have status `none`."
             )
+    calibration_plot(curves, plot)
     healthy = list(hanmed.load("tumor").pipe(Source([data / "tumor/no-tumor.jsonl"])))
     alarms = sum(bool(document.entities) or document.status != "none" for document in healthy)
     notes.append(
@@ -62,4 +61,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:3]))

@@ -1,10 +1,22 @@
-"""Runs `hanmed extract` in a fresh process, and measures it from start to exit (Linux)."""
+"""Times a call, or a command in a fresh process from start to exit (Linux)."""
 
-import os
+import json
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
 from typing import NamedTuple
+
+# A child's peak memory counts its parent's, so a small process starts it.
+_MEASURE = """
+import os, subprocess, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
 
 
 class Run(NamedTuple):
@@ -13,11 +25,25 @@ class Run(NamedTuple):
     megabytes: float
 
 
-def extract(*arguments: object) -> Run:
-    command = [sys.executable, "-m", "hanmed", "extract", *map(str, arguments)]
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(command)}")
-    return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+def python(*arguments: object, repeats: int = 1) -> Run:
+    command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
+    runs = [subprocess.run(command, capture_output=True, check=True).stdout.split() for _ in range(repeats)]
+    return Run(*(median(map(float, column)) for column in zip(*runs, strict=True)))
+
+
+def extract(*arguments: object, repeats: int = 1) -> Run:
+    return python("-m", "hanmed", "extract", *arguments, repeats=repeats)
+
+
+def timed(work: Callable[[], object], repeats: int = 3) -> float:
+    def once() -> float:
+        started = time.perf_counter()
+        work()
+        return time.perf_counter() - started
+
+    return median(once() for _ in range(repeats))
+
+
+def write_records(path: Path, texts: list[str]) -> Path:
+    path.write_text("".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts), "utf-8")
+    return path

@@ -21,7 +21,7 @@ from hanmed.training.plan import Plan
 from hanmed.training.recipe import load_recipe
 
 # spaCy stops by itself when its score has not risen for 1,600 steps, or else here.
-MAX_STEPS = 4000
+MAX_STEPS = 8000
 
 
 def document_of(parsed: spacy.tokens.Doc) -> Document:
@@ -33,7 +33,9 @@ def write(documents: list[Document], path: Path) -> None:
     blank, parsed = spacy.blank("zh"), DocBin()
     for document in documents:
         own = blank(document.text)
-        certain = [entity for entity in flat_entities(document.entities) if not entity.attributes.get("optional")]
+        # spaCy cannot learn an entity with white space at an end.
+        usable = [entity for entity in flat_entities(document.entities) if entity.text == entity.text.strip()]
+        certain = [entity for entity in usable if not entity.attributes.get("optional")]
         own.ents = list(
             filter(None, (own.char_span(e.start, e.end, e.label, alignment_mode="contract") for e in certain))
         )

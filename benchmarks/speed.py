@@ -1,104 +1,187 @@
-"""Times hanmed and BERT-base in one run, on the same cores: python benchmarks/speed.py DATA (Linux)"""
+"""Times hanmed and its peers in one run, on the same cores: python benchmarks/speed.py DATA SPACY PLOT (Linux)
 
-import json
+SPACY holds a folder for each task, made by spacy_peer.py.
+"""
+
+import os
+import re
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+import tomllib
+from collections import defaultdict
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
-from command import extract
+import hanmed  # isort: skip  (before ONNX Runtime, to turn its telemetry off)
+import pandas as pd
+import peers
+import spacy
+import training
+from command import extract, python, timed, write_records
+from figures import speed_plot
+from load import load
+from spacy_peer import document_of
+from tasks import TESTS
 
-import hanmed
-from hanmed.extraction.tagger import available_cores
+from hanmed import scoring
+from hanmed.evaluation import Evaluation
+from hanmed.extraction.runtime import OnnxScorer
+from hanmed.formats import records
 from hanmed.formats.reading import Source
+from hanmed.training.card import markdown_table
+from hanmed.training.stored import StoredModel
 
-RECORDS = {"tcm": ["tcm/unlabelled.jsonl", "tcm/train"], "tumor": ["tumor/unlabelled.jsonl", "tumor/train.xlsx"]}
-DOCUMENTS = 1000
-BERT_DOCUMENTS = 16
-REPEATS = 3
-
-
-def timed(work: Callable[[], object]) -> float:
-    def once() -> float:
-        started = time.perf_counter()
-        work()
-        return time.perf_counter() - started
-
-    return median(once() for _ in range(REPEATS))
+RECORDS = 1000
+Row = dict[str, str]
 
 
-def run_command(*arguments: object) -> tuple[float, float]:
-    """The whole command's median seconds, and its peak megabytes."""
-    runs = [extract(*arguments) for _ in range(REPEATS)]
-    return median(run.seconds for run in runs), max(run.megabytes for run in runs)
+def inputs(data: Path, name: str) -> dict[str, list[str]]:
+    """Test records, which no speed work looked at, repeated to make up the number."""
+    texts = [document.text for document in islice(cycle(Source([data / path for path in TESTS[name]])), RECORDS)]
+    sentences = [sentence for text in texts for sentence in re.findall("[^。]{4,60}。", text)]
+    long = ["\n".join(texts[at : at + 100]) for at in range(0, RECORDS, 100)]
+    return {"records": texts, "sentences": list(islice(cycle(sentences), 10 * RECORDS)), "long records": long}
 
 
-def bert_rate(texts: list[str]) -> float:
-    """Characters a second for the encoder alone: loaded, warm, unpadded, with no decoding."""
-    import torch
-    from transformers import AutoModel, AutoTokenizer, logging
-
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    torch.set_num_threads(available_cores())
-    name = "google-bert/bert-base-chinese"
-    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).eval()
-    pieces = [text[at : at + 510] for text in texts for at in range(0, len(text), 510)]
-    inputs = [torch.tensor([tokenizer.convert_tokens_to_ids(["[CLS]", *piece, "[SEP]"])]) for piece in pieces]
-    with torch.inference_mode():
-        return sum(map(len, pieces)) / timed(lambda: [model(ids) for ids in inputs])
-
-
-def write_records(path: Path, texts: list[str]) -> Path:
-    path.write_text("".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts), "utf-8")
-    return path
-
-
-def measure(name: str, texts: list[str], scratch: Path) -> list[tuple[str, float, float | None]]:
-    """Each case with its characters a second and, for a command, its peak memory."""
-    characters = sum(map(len, texts))
-    records, workbook = write_records(scratch / "in.jsonl", texts), scratch / "in.xlsx"
-    run_command(name, records, "-o", workbook)
-    (folder := scratch / name).mkdir()
-    for number, text in enumerate(texts):
-        (folder / f"{number}.txt").write_text(text, "utf-8")
-    commands = {
-        "Command, JSON Lines": (records, scratch / "out.jsonl"),
-        "Command, Excel": (workbook, scratch / "out.xlsx"),
-        "Command, a folder of text files": (folder, scratch / "out.jsonl"),
-        "Command, all as one record": (write_records(scratch / "one.jsonl", ["".join(texts)]), scratch / "out.jsonl"),
-    }
-    rows: list[tuple[str, float, float | None]] = []
-    for case, (source, output) in commands.items():
-        seconds, megabytes = run_command(name, source, "-o", output)
-        rows.append((case, characters / seconds, megabytes))
+def against_peers(
+    name: str, sets: dict[str, list[str]], bert: peers.Bert, nlp: spacy.Language, scratch: Path
+) -> tuple[Row, dict[str, float]]:
+    row, plotted = {}, {}
+    for kind, texts in sets.items():
+        run = extract(name, write_records(scratch / "in.jsonl", texts), "-o", scratch / "out.jsonl", repeats=3)
+        ours = sum(map(len, texts)) / run.seconds
+        (plain, int8), theirs = bert.rates(texts), peers.spacy_rate(nlp, texts[:: 2 if kind != "records" else 1])
+        plotted = plotted or {"hanmed": ours, "BERT-base": plain, "BERT-base int8": int8, "spaCy": theirs}
+        row[f"{len(texts):,} {kind}: characters a second (peak MB)"] = f"{ours:,.0f} ({run.megabytes:.0f})"
+        row[f"… × BERT-base, × its int8, × spaCy<!--{kind}-->"] = (
+            f"{ours / plain:.0f}, {ours / int8:.0f}, {ours / theirs:.1f}"
+        )
+    record = ["".join(sets["records"])[:500]]
     model = hanmed.load(name)
-    rows.append(("`model.pipe`", characters / timed(lambda: list(model.pipe(texts))), None))
-    some = texts[::10]
-    rows.append(("`model(text)`", sum(map(len, some)) / timed(lambda: list(map(model, some))), None))
-    return rows
+    alone = 500 / timed(lambda: model(record[0]), repeats=21)
+    row["`model(text)` on 500 characters, × BERT-base"] = f"{alone / max(bert.rates(record)[0] for _ in range(3)):.0f}"
+    return row, plotted
 
 
-def main(data: Path) -> None:
-    texts = {
-        name: [document.text for document in islice(cycle(Source([data / p for p in paths])), DOCUMENTS)]
-        for name, paths in RECORDS.items()
+def interfaces(name: str, texts: list[str], scratch: Path) -> Row:
+    """Each as a share of the JSON Lines command's throughput."""
+    frame, results = pd.DataFrame({"number": range(len(texts)), "text": texts}), scratch / "out.jsonl"
+    command = extract(name, write_records(scratch / "in.jsonl", texts), "-o", results, repeats=5).seconds
+    frame.to_excel(scratch / "in.xlsx", index=False, engine="xlsxwriter")
+    frame.to_csv(scratch / "in.csv", index=False)
+    frame.to_parquet(scratch / "in.parquet")
+    seconds = {
+        "`model.pipe`, with loading": timed(lambda: list(hanmed.load(name).pipe(texts))),
+        "pandas, with loading": timed(lambda: hanmed.frames.extract(frame, name)),
     }
-    # Ours first: a child's peak memory counts its parent's, and torch would swell this process.
-    with tempfile.TemporaryDirectory() as scratch:
-        ours = {name: measure(name, own, Path(scratch)) for name, own in texts.items()}
-    cold, _ = run_command("tumor", "--text", "右肺上叶癌，纵隔淋巴结转移。")
+    for kind in ("xlsx", "csv", "parquet"):
+        seconds[f"`.{kind}` in and out"] = extract(
+            name, scratch / f"in.{kind}", "-o", scratch / f"out.{kind}", repeats=3
+        ).seconds
+    characters = sum(map(len, texts))
+    for count in (1, 10):
+        measured = load(name, results, scratch, texts=count, seconds=5)
+        assert not measured.wrong
+        seconds[f"HTTP, 32 clients, {count} a request"] = characters / measured.rate
+    return {key: f"{command / own:.0%}" for key, own in seconds.items()} | {
+        "Spark": f"{command / spark_seconds(name, frame):.0%}"
+    }
 
-    print("| Model | Case | Characters a second | × BERT-base | Peak MB |\n|---|---|---|---|---|")
-    for name, rows in ours.items():
-        bert = bert_rate(texts[name][:: DOCUMENTS // BERT_DOCUMENTS])
-        for case, rate, megabytes in [*rows, ("BERT-base, PyTorch float32", bert, None)]:
-            print(f"| `{name}` | {case} | {rate:,.0f} | {rate / bert:.0f} | {round(megabytes or 0) or ''} |")
-    print(f"\nOne short report from a cold start: {cold:.2f} s. Cores: {available_cores()}.")
+
+def spark_seconds(name: str, frame: pd.DataFrame, times: int = 4) -> float:
+    """For the frame's records, within a running session that has done the job once."""
+    from pyspark.sql import SparkSession
+
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.log.level": "ERROR"}
+    with SparkSession.builder.master(f"local[{peers.CORES}]").config(map=settings).getOrCreate() as spark:
+        rows = spark.createDataFrame(pd.concat([frame] * times)).repartition(peers.CORES).cache()
+        job = hanmed.frames.extract(rows, name).write.format("noop").mode("overwrite").save
+        job()
+        return timed(job, repeats=1) / times
+
+
+def inside(name: str, texts: list[str], matrix: float, scratch: Path) -> Row:
+    """Where one thread's time goes from file to file, and what a second thread adds."""
+    one, every, spent = hanmed.load(name, threads=1), hanmed.load(name), []
+    source, emissions = write_records(scratch / "in.jsonl", texts), OnnxScorer.emissions
+
+    def job(model: hanmed.Model) -> None:
+        with (scratch / "out.jsonl").open("wb") as stream:
+            records.write(model.pipe(Source([source])), stream)
+
+    def counted(scorer: OnnxScorer, windows: list, heads: list[str]) -> list:
+        found = []
+        spent.append((timed(lambda: found.extend(emissions(scorer, windows, heads)), 1), sum(map(len, windows))))
+        return found
+
+    with patch.object(OnnxScorer, "emissions", counted):
+        whole = timed(lambda: job(one), repeats=1)
+    network, characters = map(sum, zip(*spent, strict=True))
+    stored = StoredModel(name)
+    weights = stored.network(stored.manifest.members[0], stored.recipe).named_parameters()
+    products = sum(weight.numel() for key, weight in weights if "weight_" in key or key.endswith("linear.weight"))
+    return {
+        "Time outside the network": f"{1 - network / whole:.0%}",
+        "The network's arithmetic rate": f"{2 * products * characters / network / matrix:.0%}",
+        "Two cores against one": f"{timed(lambda: job(one)) / timed(lambda: job(every)):.2f}",
+    }
+
+
+def accuracy(data: Path, name: str, nlp: spacy.Language) -> dict[str, float]:
+    ours = Evaluation(hanmed.load(name), Source([data / TESTS[name][0]], labels="require"))
+    theirs = [document_of(parsed) for parsed in nlp.pipe(document.text for document in ours.gold)]
+    bert = tomllib.loads(Path(__file__).with_name("bert.toml").read_text("utf-8"))[name]
+    f1 = {"hanmed": ours.predicted, "spaCy": theirs}
+    return {key: scoring.score(ours.gold, own, ours.measures[0])["f1"] for key, own in f1.items()} | {"BERT-base": bert}
+
+
+def main(data: Path, spacy_models: Path, plot: Path, scratch: Path) -> None:
+    bert, matrix = peers.Bert(), peers.matrix_rate()
+    table, points = defaultdict(list), {}
+    for name in TESTS:
+        sets, nlp = inputs(data, name), spacy.load(spacy_models / name / "model-best")
+        row, rates = against_peers(name, sets, bert, nlp, scratch)
+        f1 = accuracy(data, name, nlp)
+        points[name] = {key: (rates[key], own) for key, own in f1.items()}
+        row["BERT-base, its int8, spaCy: characters a second"] = ", ".join(
+            f"{rate:.0f}" for rate in list(rates.values())[1:]
+        )
+        row["F1, and spaCy's"] = f"{f1['hanmed']:.1f}, {f1['spaCy']:.1f}"
+        row |= interfaces(name, sets["records"], scratch) | inside(name, sets["records"], matrix, scratch)
+        cold = extract(name, "--text", "右肺上叶癌，纵隔淋巴结转移。", repeats=9).seconds
+        row["A cold start, × importing its libraries"] = (
+            f"{cold / python('-c', 'import numpy, onnxruntime', repeats=9).seconds:.1f} ({cold:.2f} s)"
+        )
+        for key, cell in row.items():
+            table[key].append(cell)
+    print(
+        markdown_table(
+            ["Measure", *(f"`{name}`" for name in TESTS)],
+            ([key.partition("<!--")[0], *cells] for key, cells in table.items()),
+        ),
+        flush=True,
+    )
+    speed_plot(points, plot)
+
+    texts = inputs(data, "tumor")["records"]
+    seconds = extract(
+        "tumor", write_records(scratch / "in.jsonl", texts), "-o", scratch / "out.jsonl", repeats=3
+    ).seconds
+    minute = load("tumor", scratch / "out.jsonl", scratch, texts=1, seconds=60)
+    print(
+        f"\nA minute of HTTP: {minute.requests:,} requests, {minute.wrong} failed or unlike the command's, "
+        f"{minute.rate * seconds / sum(map(len, texts)):.0%} of its throughput; health in {1000 * median(minute.health):.0f} ms, "
+        f"at most {1000 * max(minute.health):.0f}; {minute.megabytes[10]:.0f} MB after ten seconds and "
+        f"{minute.megabytes[-1]:.0f} at the end. Tumour records average {sum(map(len, texts)) / len(texts):.0f} characters.",
+        flush=True,
+    )
+    for case, (recipe, count) in training.CASES.items():
+        print(f"Training {case}: {training.ratio(data, recipe, count, scratch):.1f} × the plain network.")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as folder:
+        main(*map(Path, sys.argv[1:4]), Path(folder))

@@ -3,6 +3,7 @@
 import re
 from itertools import count, islice, pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +11,8 @@ from hypothesis import strategies as st
 import hanmed
 from hanmed import Document, HanmedError
 from hanmed.document import MAX_RECORD_CHARACTERS
+from hanmed.extraction.folder import ModelFolder
+from hanmed.extraction.model import open_scorers
 
 REPORT = "左肺下叶见肿块，大小约3.6cm×2.9cm。左肺下叶癌，肝转移。"
 FIELDS = {"PRIMARY_SITE": ["左肺下叶"], "PRIMARY_SIZE": ["3.6cm×2.9cm"], "METASTATIC_SITE": ["肝"]}
@@ -110,3 +113,12 @@ def test_wrong_arguments(tumor):
         tumor(REPORT, words=True)
     with pytest.raises(HanmedError, match="the limit is 10,000,000"):
         tumor("癌" * (MAX_RECORD_CHARACTERS + 1))
+
+
+@pytest.mark.parametrize("name", ["tcm", "tumor", "clinical"])
+def test_a_windows_scores_are_the_same_to_the_bit_in_any_company(name):
+    [scorer] = open_scorers(ModelFolder(name))
+    random = np.random.default_rng(0)
+    windows = [random.integers(2, 6000, size=length) for length in (1, 2, 2, 3, 9, 10, 11, 150, 200, 210, 299, 300)]
+    for window, [together] in zip(windows, scorer.emissions(windows, ["entities"]), strict=True):
+        assert np.array_equal(together, scorer.emissions([window], ["entities"])[0][0])

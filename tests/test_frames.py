@@ -88,6 +88,7 @@ def test_spark_loses_and_doubles_no_row_when_an_executor_is_killed(spark, tmp_pa
     rows = [(number, TEXTS[number % 4]) for number in range(1200)]
     frame = spark.createDataFrame(rows, "n long, `a.report` string").repartition(6)
     found = hanmed.frames.extract(frame, model, column="a.report", results=["entities", "fields", "needs_review"])
+    found = found.withColumnRenamed("a.report", "report")
     shutil.rmtree(folder)  # the executors have only what was shipped
     signals = str(tmp_path)
 

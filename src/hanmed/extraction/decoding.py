@@ -10,7 +10,7 @@ from hanmed.extraction.lattice import Lattice, Posterior, Scores
 from hanmed.extraction.tags import END, OUTSIDE, legal_transitions, spans_of
 
 # A position is settled as O once every entity through it loses by this many nats.
-_MARGIN = 7.0
+_MARGIN = 5.0
 
 
 class Span(NamedTuple):

@@ -15,7 +15,7 @@ from hanmed.extraction.windows import Mode
 from hanmed.labels import TASK_LABELS
 from hanmed.tumor.record import RULES
 
-FORMAT = 1
+FORMAT = 2
 BUNDLED = Path(__file__).parent.parent / "models"
 
 MANIFEST = "model.json"

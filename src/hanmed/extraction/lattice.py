@@ -32,16 +32,24 @@ class Lattice:
 
     def best_path(self, emissions: Scores, transitions: Scores) -> Indices:
         """The tag at each position of each sequence's highest-scoring path."""
-        best = emissions[self.rightward]  # (positions, tags)
-        best[: len(self.lengths)] += transitions[OUTSIDE]
+        # BIOES allows few transitions: any closed tag before any opening one, and two tags before each of the rest.
+        legal = np.isfinite(transitions)
+        closed, opening, continuing = (
+            np.flatnonzero(tags) for tags in (legal[:, OUTSIDE], legal[OUTSIDE], ~legal[OUTSIDE])
+        )
+        sources = np.nonzero(legal.T[continuing])[1].reshape(-1, 2).T  # (2, continuing)
+        between, within = transitions[np.ix_(closed, opening)][:, :, None], transitions[sources, continuing][:, :, None]
+        best = np.ascontiguousarray(emissions[self.rightward].T)  # (tags, positions)
+        best[:, : len(self.lengths)] += transitions[OUTSIDE, :, None]
         for (before, _), (low, high) in zip(self.steps, self.steps[1:], strict=False):
-            previous = best[before : before + high - low].T  # (from, sequences)
-            best[low:high] += np.maximum.reduce(previous[:, :, None] + transitions[:, None, :])
+            previous, current = best[:, before : before + high - low], best[:, low:high]
+            current[opening] += np.maximum.reduce(previous[closed, None] + between)
+            current[continuing] += np.maximum.reduce(previous[sources] + within)
         into = np.ascontiguousarray(transitions.T)
         following = np.full(len(self.lengths), OUTSIDE)
-        path = np.empty(len(best), dtype=np.int64)
+        path = np.empty(len(emissions), dtype=np.int64)
         for low, high in reversed(self.steps):
-            tags = (best[low:high] + into[following[: high - low]]).argmax(axis=1)
+            tags = (best[:, low:high].T + into[following[: high - low]]).argmax(axis=1)
             path[self.rightward[low:high]] = following[: high - low] = tags
         return path
 

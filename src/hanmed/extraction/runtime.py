@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
 import onnxruntime
 
 from hanmed.errors import HanmedError
@@ -39,6 +40,7 @@ def _provider(device: str) -> tuple[str, dict[str, str]]:
             f"--device {device}: this ONNX Runtime has no CUDA provider. Use --device cpu, or run: "
             'pip uninstall onnxruntime && pip install "onnxruntime-gpu[cuda,cudnn]"'
         )
+    onnxruntime.set_default_logger_severity(4)  # it warns of plug-ins that it does not need
     onnxruntime.preload_dlls()
     return _CUDA, {"device_id": match[1] or "0"}
 
@@ -60,7 +62,32 @@ class OnnxScorer:
             raise (error if device == "cpu" else HanmedError(absent)) from None
         if provider[0] not in self._session.get_providers():  # it takes the CPU in silence if a library is missing
             raise HanmedError(absent)
+        self._batched = any(own.name == "lengths" for own in self._session.get_inputs())
 
     def emissions(self, windows: Sequence[Ids], heads: Sequence[str]) -> list[list[Scores]]:
-        # One window a call: int8 inputs are scaled per call, so a batch would change each result.
-        return [self._session.run(heads, {"ids": ids}) for ids in windows]
+        # int8 inputs are scaled per call, so only a graph that is made for it may be given several windows.
+        if not self._batched:
+            return [self._session.run(heads, {"ids": ids}) for ids in windows]
+        found: list[list[Scores]] = [[] for _ in windows]
+        for numbers in _alike([len(ids) for ids in windows]):
+            lengths = [len(windows[number]) for number in numbers]
+            padded = np.zeros((lengths[0], len(numbers)), dtype=np.int64)
+            for column, number in enumerate(numbers):
+                padded[: lengths[column], column] = windows[number]
+            outputs = self._session.run(heads, {"ids": padded, "lengths": np.array(lengths, dtype=np.int32)})
+            for column, number in enumerate(numbers):
+                found[number] = [scores[: lengths[column], column] for scores in outputs]
+        return found
+
+
+def _alike(lengths: Sequence[int]) -> list[list[int]]:
+    """Windows to run together, longest first: four if padding wastes little, and more only of short ones."""
+    groups: list[list[int]] = []
+    for number in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        size, longest = (len(groups[-1]), lengths[groups[-1][0]]) if groups else (0, 0)
+        share = 0.5 if size < 4 else 0.9 if size * longest < 1000 else 2
+        if size and lengths[number] >= share * longest:
+            groups[-1].append(number)
+        else:
+            groups.append([number])
+    return groups

@@ -47,15 +47,15 @@ def _ship(context: SparkContext, model: Model) -> str:
 
 
 def _extend(
-    batches: Iterable[pa.RecordBatch], *, archive: str, options: dict[str, Any], column: int, names: dict[str, str]
+    batches: Iterable[pa.RecordBatch], *, archive: str, options: dict[str, Any], column: int, results: list[str]
 ) -> Iterator[pa.RecordBatch]:
     if archive not in _loaded:
         _loaded[archive] = load(SparkFiles.get(archive), **options)
     model, task = _loaded[archive], TaskContext.get()
     model.threads = max(1, int(task.cpus())) if task else 1
     for batch in batches:
-        for result, values in result_columns(model, batch.column(column).to_pylist(), names).items():
-            batch = batch.append_column(names[result], pa.array(values, RESULTS[result]))
+        for result, values in result_columns(model, batch.column(column).to_pylist(), results).items():
+            batch = batch.append_column(result, pa.array(values, RESULTS[result]))
         yield batch
 
 
@@ -64,12 +64,15 @@ def extract(frame: DataFrame, model: Model, column: str, names: dict[str, str]) 
         raise HanmedError(f"Column {column} is {kind.simpleString()}. It must be a string.")
     if ".connect." in type(frame).__module__:
         raise HanmedError("Spark Connect cannot ship a model folder. Run the job with spark-submit.")
-    added = [StructField(name, from_arrow_type(RESULTS[result])) for result, name in names.items()]
+    added = [StructField(result, from_arrow_type(RESULTS[result])) for result in names]
     extend = partial(
         _extend,
         archive=_ship(frame.sparkSession.sparkContext, model),
         options={"terms": model.terms and model.terms.table, "device": model.device},
         column=frame.columns.index(column),
-        names=names,
+        results=list(names),
     )
-    return frame.mapInArrow(extend, StructType([*frame.schema.fields, *added]))
+    # mapInArrow looks each column up by name, which fails for one with a dot or a twin.
+    numbered = frame.toDF(*(f"_{number}" for number in range(len(frame.columns))))
+    extended = numbered.mapInArrow(extend, StructType([*numbered.schema.fields, *added]))
+    return extended.toDF(*frame.columns, *names.values())

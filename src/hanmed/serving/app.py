@@ -56,8 +56,15 @@ def create_app(
         yield
         intake.stop()
 
-    # FastAPI's own documentation pages would load their scripts from the internet.
-    app = FastAPI(title="hanmed", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
+    # FastAPI's documentation pages load scripts from the internet, and its telemetry can export what it is sent.
+    app = FastAPI(
+        title="hanmed",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     app.include_router(extraction.routes(models))
     app.include_router(reviewing.routes(models, database, intake))
     app.mount("/page", StaticFiles(directory=PAGE))

@@ -5,6 +5,7 @@ import logging
 import tempfile
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from torch import Tensor, nn
 from hanmed.errors import HanmedError
 from hanmed.extraction.folder import GRAPH, NETWORK, TRANSITIONS, WEIGHTS, write_json
 from hanmed.extraction.runtime import OnnxScorer, Scorer
+from hanmed.training.batched import batched_graph
 from hanmed.training.network import Network
 
 MAX_INT8_LOSS = 1.0  # points of validation F1
@@ -86,11 +88,11 @@ def _check_lengths(network: Network, exported: Scorer, *, characters: int, longe
             )
 
 
-def _quantise(source: Path, target: Path) -> None:
+def _quantise(source: Path, target: Path, operators: list[str] | None = None) -> None:
     logging.disable(logging.WARNING)  # it advises a pre-processing step on the root logger
     try:
         # Weights of seven bits: eight can saturate the 16-bit sums of processors without VNNI.
-        quantize_dynamic(source, target, per_channel=True, reduce_range=True)
+        quantize_dynamic(source, target, operators, per_channel=True, reduce_range=True)
     finally:
         logging.disable(logging.NOTSET)
 
@@ -106,10 +108,15 @@ def export(
         paths = {"float32": Path(scratch, "float32.onnx"), "int8": Path(scratch, "int8.onnx")}
         _trace(network, traced := Path(scratch, "traced.onnx"))
         _fold(traced, paths["float32"])
-        _quantise(paths["float32"], paths["int8"])
-        scorers = {name: OnnxScorer(path.read_bytes(), network.transitions) for name, path in paths.items()}
-        _check_lengths(network, scorers["float32"], characters=characters, longest=longest)
-        f1["int8"] = validate(scorers["int8"])
+        check = partial(_check_lengths, network, characters=characters, longest=longest)
+        check(OnnxScorer(paths["float32"], network.transitions))
+        if batched := batched_graph(network):
+            onnx.save(batched, source := Path(scratch, "batched.onnx"))
+            check(OnnxScorer(source, network.transitions))
+            _quantise(source, paths["int8"], ["LSTM", "MatMul"])
+        else:
+            _quantise(paths["float32"], paths["int8"])
+        f1["int8"] = validate(OnnxScorer(paths["int8"], network.transitions))
         precision = "int8" if f1["int8"] >= f1["float32"] - MAX_INT8_LOSS else "float32"
         paths[precision].replace(folder / NETWORK)
         weights = {name: w.half() if w.is_floating_point() else w for name, w in network.state_dict().items()}

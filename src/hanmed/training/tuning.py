@@ -17,7 +17,7 @@ from hanmed.extraction.view import Vocabulary
 
 _PENALTIES = (0.0, 0.5, 1.0, 1.5)
 _ENOUGH_ITEMS = 100  # with fewer, a fit would mostly learn the noise
-_REVIEWED_SHARE = 0.5
+_REVIEWED_SHARE = 0.4  # so that, with the error of a small sample, it is still under half of new records
 
 
 def _platt(points: list[tuple[float, bool]], prior: list[float], strength: float) -> list[float]:
@@ -74,7 +74,7 @@ def tuned(manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer],
 
 
 def _with_review_margin(manifest: Manifest, found: Sequence[Proposals]) -> Manifest:
-    """As wide as flags at most half the records: a flag on nearly all of them would guide nobody."""
+    """As wide as flags at most a set share of the records: a flag on nearly all of them would guide nobody."""
     trials = [replace(manifest, thresholds=replace(manifest.thresholds, review_margin=n / 100)) for n in range(41)]
 
     def flagged(trial: Manifest) -> float:

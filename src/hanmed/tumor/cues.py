@@ -40,6 +40,10 @@ def is_denied(text: str, start: int, end: int) -> bool:
     before, after = clause(text, start, end)
     if pattern("family").search(before) or pattern("dismissed").match(after):
         return True
+    if pattern("sequel").match(before) and pattern("family").search(
+        sentence(text, start, end)[0].rsplit(",", 2)[-2:][0]
+    ):
+        return True
     if pattern("excludes").match(before) and not pattern("request").search(sentence(text, start, end)[0]):
         return True
     *earlier, governed = pattern("denial", "ruled_out").split(before.rpartition(" ")[2])

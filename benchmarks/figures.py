@@ -1,0 +1,48 @@
+"""The plots of docs/benchmarks.md."""
+
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+
+COLOURS = {"hanmed": "#0f766e", "spaCy": "#8a6d1d", "BERT-base": "#5a6c73"}
+
+
+def _panels(count: int, **options: bool) -> tuple[Figure, list]:
+    figure = Figure(figsize=(10, 3.2 if count <= 3 else 2.5), layout="constrained")
+    panels = list(figure.subplots(1, count, **options))
+    for axes in panels:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="#e8edee")
+        axes.set_axisbelow(True)
+    return figure, panels
+
+
+def _save(figure: Figure, path: Path) -> None:
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hanmed"}):
+        figure.savefig(path, metadata={"Date": None})
+
+
+def speed_plot(points: dict[str, dict[str, tuple[float, float]]], path: Path) -> None:
+    """For each task, each system's characters a second and F1."""
+    figure, panels = _panels(len(points), sharex=True)
+    for axes, (task, systems) in zip(panels, points.items(), strict=True):
+        for system, point in systems.items():
+            axes.scatter(*point, s=60, color=COLOURS[system])
+            axes.annotate(system, point, xytext=(0, 8), textcoords="offset points", ha="center")
+        axes.set(title=task, xscale="log", xlabel="Characters a second", ylabel="F1")
+        axes.margins(0.22)
+    _save(figure, path)
+
+
+def calibration_plot(curves: dict[str, list[tuple[float, float, int]]], path: Path) -> None:
+    """For each test set, each bin's mean score, share of right items, and size."""
+    figure, panels = _panels(len(curves), sharey=True)
+    for axes, (name, bins) in zip(panels, curves.items(), strict=True):
+        scores, shares, sizes = zip(*bins, strict=True)
+        axes.plot([0.3, 1], [0.3, 1], color="#9aa9ae", linestyle="--", linewidth=1)
+        axes.scatter(scores, shares, s=[8 + 300 * size / sum(sizes) for size in sizes], color=COLOURS["hanmed"])
+        axes.set(xlabel="Score", xlim=(0.25, 1.05), ylim=(0, 1.08))
+        axes.set_title(name, fontsize=9)
+    panels[0].set_ylabel("Share that is right")
+    _save(figure, path)
