@@ -2,17 +2,43 @@ PYTHON ?= python3
 # The folder of training data that docs/training.md describes.
 DATA ?= data
 MODELS ?= src/hanmed/models
+# More options for every `hanmed train`, such as --device cpu.
+OPTIONS ?=
+# What the offline kit is for.
+SYSTEM ?= windows
+PYTHONS ?= 3.11 3.12 3.13
+
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BASE := .venv-demo/$(BIN)
 DEV := .venv/$(BIN)
 # glibc would return each batch's memory to the system and fault it in again, a third of the time.
 TRAIN := MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000 $(DEV)/hanmed train
 
-.PHONY: demo test model-tcm model-tumor benchmark
+TASKS := tcm tumor clinical
+tcm.data := tcm/train tcm/headed-train.json tcm/headed-train.bio
+tcm.unlabelled := tcm/unlabelled.jsonl
+tcm.test := tcm/test
+tumor.data := tumor/train.xlsx
+tumor.unlabelled := tumor/unlabelled.jsonl
+tumor.test := tumor/test.xlsx
+clinical.data := clinical/train-part1.txt clinical/train-part2.txt
+clinical.unlabelled := tumor/unlabelled.jsonl
+clinical.test := clinical/test.jsonl
+# Each teacher is RECIPE.SEED.
+tcm.teachers := tcm-teacher.0 tcm-teacher.1 tcm-teacher.2 tcm.0 tcm.1
+tumor.teachers := tumor-teacher.0 tumor-teacher.1 tumor-teacher.2 tumor.0
+clinical.teachers := clinical-teacher.0 clinical-teacher.1 clinical-teacher.2 clinical.0 clinical.1
+
+data = $(foreach file,$($(1).data),"$(DATA)/$(file)")
+teachers = $(addprefix build/teachers/,$($(1).teachers))
+
+.PHONY: demo test kit benchmark $(TASKS:%=model-%)
+.SECONDEXPANSION:
 
 demo: .venv-demo/installed
 	$(BASE)/hanmed extract tumor examples/reports.jsonl
 	$(BASE)/hanmed extract tcm examples/inserts
+	$(BASE)/hanmed extract clinical examples/note.txt
 	$(BASE)/hanmed extract tumor examples/reports.jsonl -o build/reports.xlsx
 	$(BASE)/hanmed extract tcm examples/inserts -o build/inserts.xlsx
 
@@ -22,27 +48,44 @@ test: .venv/installed
 	$(DEV)/mypy
 	$(DEV)/pytest -q
 
-model-tcm: .venv/installed
-	$(TRAIN) tcm "$(DATA)/tcm/train" "$(DATA)/tcm/headed-train.json" "$(DATA)/tcm/headed-train.bio" \
-		--test "$(DATA)/tcm/test" --notes docs/cards/tcm.md --threads 1 -o "$(MODELS)/tcm" --overwrite
+kit: .venv-kit/installed
+	.venv-kit/$(BIN)/python kit/build.py $(SYSTEM) build $(PYTHONS)
 
-model-tumor: .venv/installed
-	$(TRAIN) tumor "$(DATA)/tumor/train.xlsx" \
-		--test "$(DATA)/tumor/test.xlsx" --notes docs/cards/tumor.md --threads 1 -o "$(MODELS)/tumor" --overwrite
+$(TASKS:%=model-%): model-%: $$(call teachers,%) | .venv/installed
+	$(TRAIN) $* $(call data,$*) $(addprefix --teacher ,$(call teachers,$*)) --unlabelled "$(DATA)/$($*.unlabelled)" \
+		--test "$(DATA)/$($*.test)" --notes docs/cards/$*.md -o "$(MODELS)/$*" --overwrite $(OPTIONS)
 
-benchmark: .venv/installed
-	$(DEV)/python benchmarks/accuracy.py "$(DATA)"
+build/teachers/%: | .venv/installed
+	$(TRAIN) $(basename $*) $(call data,$(subst -teacher,,$(basename $*))) --set seed=$(subst .,,$(suffix $*)) \
+		-o $@ $(OPTIONS)
+
+benchmark: $(TASKS:%=build/spacy/%/model-best) .venv/benchmark
+	$(DEV)/python benchmarks/accuracy.py "$(DATA)" docs/calibration.svg
 	$(DEV)/python benchmarks/attributes.py "$(DATA)"
-	$(DEV)/python benchmarks/speed.py "$(DATA)"
+	$(DEV)/python benchmarks/continuing.py "$(DATA)"
+	$(DEV)/python benchmarks/speed.py "$(DATA)" build/spacy docs/speed.svg
+	$(DEV)/python benchmarks/reviewing.py "$(DATA)"
 	$(DEV)/python benchmarks/scale.py
+
+build/spacy/%/model-best: | .venv/benchmark
+	$(DEV)/python benchmarks/spacy_peer.py "$(DATA)" $* build/spacy/$*
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo
 	$(BASE)/python -m pip install -q -e .
 	touch $@
 
+.venv-kit/installed:
+	$(PYTHON) -m venv .venv-kit
+	.venv-kit/$(BIN)/python -m pip install -q uv
+	touch $@
+
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(DEV)/python -m pip install -q torch==2.13.0
 	$(DEV)/python -m pip install -q -e ".[dev]"
+	touch $@
+
+.venv/benchmark: .venv/installed
+	$(DEV)/python -m pip install -q -e ".[benchmark]"
 	touch $@

@@ -85,8 +85,10 @@ def spacy_rate(nlp: spacy.Language, texts: list[str]) -> float:
     return sum(map(len, texts)) / min(timed(run(processes), repeats=1) for processes in (CORES, 1))
 
 
-def matrix_rate() -> float:
-    """Operations a second in a large int8 matrix product, on one core."""
+def matrix_rate(threads: int = 1) -> float:
+    """Operations a second in a large int8 matrix product on each thread."""
     size = 2048
     session = int8_session(torch.nn.Linear(size, size, bias=False), example := torch.randn(size, size))
-    return 2 * size**3 / timed(lambda: session.run(None, {"x": example.numpy()}), repeats=9)
+    feeds = [{"x": example.numpy()}] * 10 * threads
+    with ThreadPoolExecutor(threads) as pool:
+        return len(feeds) * 2 * size**3 / timed(lambda: list(pool.map(lambda feed: session.run(None, feed), feeds)))

@@ -171,11 +171,14 @@ def main(data: Path, spacy_models: Path, plot: Path, scratch: Path) -> None:
         "tumor", write_records(scratch / "in.jsonl", texts), "-o", scratch / "out.jsonl", repeats=3
     ).seconds
     minute = load("tumor", scratch / "out.jsonl", scratch, texts=1, seconds=60)
+    characters = sum(map(len, texts))
     print(
-        f"\nA minute of HTTP: {minute.requests:,} requests, {minute.wrong} failed or unlike the command's, "
-        f"{minute.rate * seconds / sum(map(len, texts)):.0%} of its throughput; health in {1000 * median(minute.health):.0f} ms, "
-        f"at most {1000 * max(minute.health):.0f}; {minute.megabytes[10]:.0f} MB after ten seconds and "
-        f"{minute.megabytes[-1]:.0f} at the end. Tumour records average {sum(map(len, texts)) / len(texts):.0f} characters.",
+        f"\nA minute of HTTP: {minute.requests:,} requests, {minute.wrong} failed or unlike the command's,",
+        f"{minute.rate * seconds / characters:.0%} of its throughput;",
+        f"health in {1000 * median(minute.health):.0f} ms, at most {1000 * max(minute.health):.0f};",
+        f"{minute.megabytes[10]:.0f} MB after ten seconds and {minute.megabytes[-1]:.0f} at the end.",
+        f"Tumour records average {characters / len(texts):.0f} characters.",
+        f"A large matrix product gains {peers.matrix_rate(peers.CORES) / matrix:.2f} × from the other cores.",
         flush=True,
     )
     for case, (recipe, count) in training.CASES.items():

@@ -66,7 +66,7 @@ def test_a_terminal_gets_highlights_and_no_control_from_the_record(encoding):
         (["tumor", "absent.txt"], "absent.txt: no such file"),
         (["tumor", "empty.txt"], "empty.txt: the file is empty"),
         (["tumor", "bad.jsonl"], "bad.jsonl, line 1: not valid JSON"),
-        (["tumour", "good.jsonl"], "tumour: no such model. Give tcm, tumor"),
+        (["tumour", "good.jsonl"], "tumour: no such model. Give clinical, tcm, tumor"),
         ([".", "good.jsonl"], "not a model folder"),
         (["tumor", "good.jsonl", "--patient-column", "住院号"], "no column 住院号"),
         (["tumor", "good.jsonl", "--to", "brat"], "already exists"),

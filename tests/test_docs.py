@@ -3,12 +3,15 @@
 import re
 import shlex
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
+import httpx
 import openpyxl
 import pytest
-from conftest import ROOT, inserts, reports, write_jsonl
+from conftest import ROOT, Server, inserts, reports, write_jsonl
 
+from hanmed.extraction.folder import BUNDLED
 from hanmed.research.study import STUDIES, load_study
 from hanmed.training.recipe import RECIPES, Recipe, flatten, load_recipe
 from hanmed.tumor.record import RULES
@@ -38,14 +41,27 @@ def test_examples_run_and_links_lead_somewhere(page, cli, tiny_encoder):
         book.save(f"{name}.xlsx")
     Path("study.toml").write_text(blocks(ROOT / "docs/experiments.md", "toml")[0], "utf-8")
 
-    for line in "".join(blocks(page, "sh")).splitlines():
-        program, *arguments = shlex.split(line, comments=True)
-        if program == "hanmed":
-            if arguments[0] in ("train", "compare", "pretrain"):
-                arguments += ["--set", "epochs=1", "--set", "seed=0"]
-                arguments += [] if "our-encoder" in arguments[3:-5] else ["--encoder", tiny_encoder]
-            printed = cli(*arguments)
-            assert printed.out or printed.err
+    write_jsonl(Path("reviewed.jsonl"), reports(8))
+    shutil.copytree(BUNDLED / "tumor", "slow")
+
+    server = None
+    with ExitStack() as servers:
+        for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+            program, *arguments = shlex.split(line, comments=True)
+            if program == "curl":
+                address, _, header, _, body = arguments
+                answer = server.client.post(httpx.URL(address).path, content=body, headers=[header.split(": ")])
+                assert answer.json()["documents"][0]["entities"]
+            elif program == "hanmed" and arguments[0] == "serve":
+                named = [BUNDLED / "tcm" if word == "ours" else word for word in arguments[1:]]
+                server = servers.enter_context(Server(Path.cwd(), *named, "--port", 0))
+                assert server.client.get("/").is_success
+            elif program == "hanmed":
+                if arguments[0] in ("train", "compare", "pretrain"):
+                    arguments += ["--set", "epochs=1", "--set", "seed=0"]
+                    arguments += [] if "our-encoder" in arguments[3:-5] else ["--encoder", tiny_encoder]
+                printed = cli(*arguments)
+                assert printed.out or printed.err
 
 
 def test_the_toml_examples_load(tmp_path):

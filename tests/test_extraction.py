@@ -4,7 +4,9 @@ import re
 from itertools import count, islice, pairwise
 
 import numpy as np
+import onnxruntime
 import pytest
+from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -122,3 +124,21 @@ def test_a_windows_scores_are_the_same_to_the_bit_in_any_company(name):
     windows = [random.integers(2, 6000, size=length) for length in (1, 2, 2, 3, 9, 10, 11, 150, 200, 210, 299, 300)]
     for window, [together] in zip(windows, scorer.emissions(windows, ["entities"]), strict=True):
         assert np.array_equal(together, scorer.emissions([window], ["entities"])[0][0])
+
+
+def test_the_clinical_model_finds_its_types_and_their_denials():
+    document = hanmed.load("clinical")((ROOT / "examples" / "note.txt").read_text("utf-8"))
+    assert set(document.fields) == {"DIAGNOSIS", "ANATOMY", "LAB_TEST", "IMAGING", "DRUG", "SURGERY"}
+    assert [entity.text for entity in document.entities if entity.attributes["negated"]] == ["高血压", "糖尿病"]
+
+
+@pytest.mark.parametrize(("device", "cause"), [("cuda:99", "no CUDA provider|no such GPU"), ("gpu", "expected cpu")])
+def test_a_device_that_is_absent_is_an_error(device, cause):
+    with pytest.raises(hanmed.HanmedError, match=cause):
+        hanmed.load("tumor", device=device)
+
+
+@pytest.mark.skipif("CUDAExecutionProvider" not in onnxruntime.get_available_providers(), reason="needs a GPU")
+def test_a_gpu_finds_what_the_cpu_does(tumor):
+    text = "左肺上叶见肿块，大小约3.1cm×2.2cm。左肺上叶癌，肝转移。"
+    assert hanmed.load("tumor", device="cuda")(text).fields == tumor(text).fields

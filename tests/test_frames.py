@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-from conftest import until
+from conftest import ROOT, until
 
 import hanmed
 from hanmed import HanmedError
@@ -129,3 +130,20 @@ def test_spark_loses_and_doubles_no_row_when_an_executor_is_killed(spark, tmp_pa
 def test_spark_refuses_a_column_that_is_not_text(spark):
     with pytest.raises(HanmedError, match="is bigint"):
         hanmed.frames.extract(spark.range(1), "tumor", column="id")
+
+
+@pytest.mark.skipif(not shutil.which("java"), reason="needs Java")
+def test_the_example_job_runs_under_spark_submit(tmp_path):
+    pd.DataFrame({"report": TEXTS}).to_parquet(tmp_path / "in.parquet")
+    submit = [
+        Path(sys.executable).with_name("spark-submit"),
+        "--master",
+        "local[1]",
+        "--conf",
+        "spark.ui.enabled=false",
+    ]
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    environment["PATH"] = f"{submit[0].parent}{os.pathsep}{environment['PATH']}"
+    job = [ROOT / "examples/spark_job.py", "tumor", "in.parquet", "out", "report"]
+    subprocess.run([*submit, *job], cwd=tmp_path, env=environment, check=True)
+    assert [len(found) for found in pd.read_parquet(tmp_path / "out")["entities"].dropna()][:2] == [2, 0]

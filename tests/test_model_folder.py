@@ -21,10 +21,11 @@ def edit(folder, **changes):
     path.write_text(json.dumps(json.loads(path.read_bytes()) | changes), "utf-8")
 
 
-def test_a_folder_of_format_1_opens_and_answers_as_it_did():
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_folder_of_each_format_opens_and_answers_as_it_did(name):
     """Never regenerate these files: they stand for what users have stored."""
-    expected = json.loads((STORED / "format-1.jsonl").read_bytes())
-    found = hanmed.load(STORED / "format-1")(expected["text"], words=True).to_dict()
+    expected = json.loads((STORED / f"{name}.jsonl").read_bytes())
+    found = hanmed.load(STORED / name)(expected["text"], words=True).to_dict()
     for entity, stored in zip(found["entities"], expected["entities"], strict=True):
         assert entity["attributes"].items() >= stored["attributes"].items()
         assert entity == stored | {

@@ -114,3 +114,13 @@ def test_a_recipe_has_values_for_each_way_of_training(tmp_path):
     name = str(tmp_path / "r.toml")
     assert [load_recipe(name, {}, modes).epochs for modes in ([], ["distilling"], ["continuing"])] == [3, 9, 3]
     assert load_recipe(name, {"epochs": 1}, ["distilling"]).epochs == 1
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_stored_folder_of_each_format_can_be_continued(cli, tmp_path, name):
+    folder = Path(__file__).parent / "stored" / name
+    expected = json.loads(folder.with_suffix(".jsonl").read_bytes())
+    write_jsonl(tmp_path / "a.jsonl", [expected] * 4)
+    cli("train", "fast", "a.jsonl", "--from", folder, "-o", "m", "--set", "epochs=1")
+    assert hanmed.load("m")(expected["text"]).fields == expected["fields"]
+    assert len(stored("m", "model.json")["members"]) == len(stored(folder, "model.json")["members"])

@@ -59,7 +59,7 @@ def test_learns_a_users_own_labels_and_words_from_fixed_splits(cli, tmp_path):
     assert (model.task, model.labels, model.manifest.rules) == (None, ["症状", "草药"], [])
     assert "none of that task's rules" in printed.err
     document = model("7号含当归。 用于头痛。", words=True)
-    assert document.fields == {"草药": ["当归"], "症状": ["头痛"]}
+    assert model("7号含当归。用于头痛。").fields == {"草药": ["当归"], "症状": ["头痛"]}
     words = [document.text[start:end] for start, end in document.words]
     assert {"当归", "用于", "头痛"} <= set(words) and "".join(words) == document.text.replace(" ", "")
     scores = stored("m", "scores.json")

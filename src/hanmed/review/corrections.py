@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 from hanmed.document import Document, Entity, distinct_values
 from hanmed.errors import HanmedError
@@ -16,18 +16,17 @@ from hanmed.extraction.model import bundled_vocabulary
 from hanmed.review.batches import Batch
 
 _vocabulary = cache(bundled_vocabulary)
-Short = Annotated[str, Field(max_length=1000)]
 
 
 class Attributes(BaseModel):
     """Which of these an entity has depends on its label. One that cannot be told is null."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-    name: Short | None = None
-    organ: Short | None = None
+    name: str | None = None
+    organ: str | None = None
     laterality: Literal["left", "right", "bilateral"] | None = None
     certainty: Literal["definite", "suspected"] | None = None
-    icd10: Short | None = None
+    icd10: str | None = None
     mm: list[float] | None = None
     negated: bool | None = None
     role: Literal["indication", "contraindication", "caution", "adverse_reaction"] | None = None
@@ -49,19 +48,19 @@ def corrected(original: Document, batch: Batch, marks: Sequence[Mark], status: S
     text = original.text
     view = _vocabulary().view(text)
     marks = sorted(marks, key=lambda mark: mark.start)
+    found = {(entity.start, entity.end, entity.label): entity for entity in original.entities}
     spans = []
     for mark in marks:
         if mark.label not in batch.labels:
             raise HanmedError(f"This batch's labels are {', '.join(batch.labels)}.")
         start, end = view.viewed(mark.start, mark.end) if 0 <= mark.start < mark.end <= len(text) else (0, 0)
-        if not view.text[start:end].strip():
+        if not view.text[start:end].strip() and (mark.start, mark.end, mark.label) not in found:
             raise HanmedError(f"Characters {mark.start} to {mark.end} are blank, or not within the text.")
         spans.append(Span(start, end, mark.label, 1.0))
     if any(first.end > second.start for first, second in pairwise(marks)):
         raise HanmedError("Entities cannot overlap.")
 
     description = describe(batch.task, spans, view.text)
-    found = {(entity.start, entity.end, entity.label): entity for entity in original.entities}
     # An entity that --terms renamed has its name, and not its text, among the fields.
     renamed = {e.text: e.attributes["name"] for e in original.entities if e.text not in original.fields[e.label]}
     entities = []
