@@ -3,6 +3,7 @@
 SPACY holds a folder for each task, made by spacy_peer.py.
 """
 
+import compileall
 import os
 import re
 import sys
@@ -139,6 +140,7 @@ def accuracy(data: Path, name: str, nlp: spacy.Language) -> dict[str, float]:
 
 
 def main(data: Path, spacy_models: Path, plot: Path, scratch: Path) -> None:
+    compileall.compile_dir(Path(hanmed.__file__).parent, quiet=1)  # as pip does
     bert, matrix = peers.Bert(), peers.matrix_rate()
     table, points = defaultdict(list), {}
     for name in TESTS:

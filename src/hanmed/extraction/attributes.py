@@ -12,10 +12,10 @@ from hanmed.tumor import registry
 def describe(task: str | None, spans: list[Span], text: str) -> Description:
     if task == "tumor":
         return registry.describe(spans, text)
-    if task is None:
+    if task is None or not spans:
         return Description([{} for _ in spans])
     attributes: list[dict[str, Any]] = [{"negated": flag} for flag in negated(spans, text)]
-    if task == "tcm":
+    if task == "tcm" and any(span.label in HAVE_A_ROLE for span in spans):
         for span, own, role in zip(spans, attributes, roles(spans, text), strict=True):
             if span.label in HAVE_A_ROLE:
                 own["role"] = role

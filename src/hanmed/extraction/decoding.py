@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hanmed.extraction.lattice import Lattice, Posterior, Scores
+from hanmed.extraction.lattice import Indices, Lattice, Posterior, Scores
 from hanmed.extraction.tags import END, OUTSIDE, legal_transitions, spans_of
 
 # A position is settled as O once every entity through it loses by this many nats.
 _MARGIN = 5.0
+# That test counts in whole parts of a nat, so that no rounding depends on the other windows.
+_PARTS = 16
+_APART = 1 << 40  # more parts than any entity can gain
 
 
 class Span(NamedTuple):
@@ -45,20 +48,23 @@ class Decoder:
         self._transitions = np.where(legal_transitions(len(transitions)), transitions, -np.inf).astype("f4")
         self._bonus = _transition_bonus(self._transitions) + outside_penalty
 
-    def _unsettled(self, emissions: Scores) -> NDArray[np.bool_]:
+    def _unsettled(self, emissions: Scores, window: Indices) -> NDArray[np.bool_]:
         """The positions that could be in an entity. Most text is plainly O and needs no decoding.
 
         Turning one entity into O is always legal, and loses at most the sum of its tags' gains. So an
         entity with a negative sum is not on the best path, and its probability is below exp(sum).
         Running maxima find the best entity through every position at once.
         """
-        gains = emissions[:, 1:] - emissions[:, :1] + self._bonus
-        begin, inside, end, single = gains.reshape(len(gains), -1, 4).transpose(2, 0, 1)  # (positions, labels)
-        through = np.cumsum(inside, axis=0)
-        opened = np.maximum.accumulate(begin - through)[:-1]
-        closed = np.maximum.accumulate((end[1:] + through[:-1])[::-1])[::-1]
-        joins_next = (opened + closed > -_MARGIN).any(axis=1)
-        unsettled = np.asarray((single > -_MARGIN).any(axis=1))
+        gains = np.ascontiguousarray(emissions.T[1:])  # (tags, positions), along which the sums run fastest
+        gains -= emissions[:, OUTSIDE]
+        gains += self._bonus[:, None]
+        gains *= _PARTS
+        begin, inside, end, single = gains.astype(np.int32).reshape(-1, 4, len(window)).transpose(1, 0, 2)
+        through = np.cumsum(inside, axis=1, dtype=np.int64) - _APART * window  # no entity reaches another window
+        opened = np.maximum.accumulate(begin - through, axis=1)[:, :-1]
+        closed = np.maximum.accumulate((end + through - inside)[:, ::-1], axis=1)[:, -2::-1]
+        joins_next = (opened + closed).max(axis=0) > -_MARGIN * _PARTS
+        unsettled: NDArray[np.bool_] = single.max(axis=0) > -_MARGIN * _PARTS
         unsettled[:-1] |= joins_next
         unsettled[1:] |= joins_next
         return unsettled
@@ -66,12 +72,14 @@ class Decoder:
     def __call__(self, windows: Sequence[Scores]) -> list[list[Span]]:
         """The spans of each window, given its (characters, tags) emissions."""
         spans: list[list[Span]] = [[] for _ in windows]
-        kept = [np.flatnonzero(self._unsettled(emissions)) for emissions in windows]
-        window = np.repeat(np.arange(len(windows)), [len(positions) for positions in kept])
-        if not window.size:
+        if not windows:
             return spans
-        offset = np.concatenate(kept)
-        scores = np.concatenate([emissions[at] for emissions, at in zip(windows, kept, strict=True)])
+        lengths = np.array([len(emissions) for emissions in windows])
+        scores, window = np.concatenate(windows), np.repeat(np.arange(len(windows)), lengths)
+        if not (kept := np.flatnonzero(self._unsettled(scores, window))).size:
+            return spans
+        scores, window = scores[kept], window[kept]
+        offset = kept - (np.cumsum(lengths) - lengths)[window]
         breaks = np.flatnonzero((np.diff(offset) != 1) | (np.diff(window) != 0)) + 1
         lattice = Lattice(np.diff(breaks, prepend=0, append=len(offset)))
 

@@ -20,6 +20,10 @@ def code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")
 
 
+def _text_of(codes: NDArray[np.uint32]) -> str:
+    return codes.astype("<u4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
+
+
 @dataclass(frozen=True, slots=True)
 class View:
     """One position per kept character: its id, its folded form, and its offset in the original."""
@@ -73,6 +77,8 @@ class Vocabulary:
     def view(self, text: str) -> View:
         codes = code_points(text)
         ids = self._ids.take(codes, mode="clip")
+        if ids.size and ids.min() > SPACE:  # nothing to drop or to keep unfolded, as in most short texts
+            return View(ids.astype(np.int64), _text_of(self._codes[ids]), np.arange(len(ids)))
         offsets = np.flatnonzero(ids != _DROPPED)
         # A run of white space is one position and none at either end, so CRLF reads like LF.
         keep = ids[offsets] != SPACE
@@ -82,5 +88,5 @@ class Vocabulary:
         offsets = offsets[keep]
         kept = ids[offsets].astype(np.int64)
         # A character that the model does not know is still itself to rules and terms.
-        folded = np.where(kept == UNKNOWN, codes[offsets], self._codes[kept]).astype("<u4")
-        return View(kept, folded.tobytes().decode("utf-32-le", "surrogatepass"), offsets)
+        folded = np.where(kept == UNKNOWN, codes[offsets], self._codes[kept])
+        return View(kept, _text_of(folded), offsets)
