@@ -6,7 +6,7 @@ MODELS ?= src/hanmed/models
 OPTIONS ?=
 # What the offline kit is for.
 SYSTEM ?= windows
-PYTHONS ?= 3.11 3.12 3.13
+PYTHONS ?= 3.11 3.12 3.13 3.14
 
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BASE := .venv-demo/$(BIN)

@@ -46,7 +46,7 @@ def main(data: Path, scratch: Path) -> None:
             "The Excel download": timed(lambda: ask("GET", "/download/results.xlsx"), 1),
             "Delete": timed(lambda: ask("DELETE", ""), 1),
         }
-        print("| Action | Seconds |\n|---|---|", *(f"| {key} | {own:.2f} |" for key, own in seconds.items()), sep="\n")
+        print("| Action | Seconds |\n|---|---|", *(f"| {key} | {own:.3f} |" for key, own in seconds.items()), sep="\n")
         print(f"\nThe server then holds {process.memory_info().rss / 2**20:.0f} MB.")
 
 

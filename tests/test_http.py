@@ -1,6 +1,7 @@
 """The real server, on loopback."""
 
 import json
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -132,3 +133,11 @@ def test_refuses_to_start(cli, arguments, cause):
 def test_a_port_in_use_is_named(server, cli):
     with pytest.raises(HanmedError, match="Choose another --port"):
         cli("serve", "tcm", "--folder", "reviews", "--port", httpx.URL(server.address).port)
+
+
+def test_ctrl_c_stops_it_quietly(tmp_path):
+    with Server(tmp_path, "tcm") as server:
+        assert server.client.get("/health").is_success
+        server.process.send_signal(signal.SIGINT)
+        server.process.wait(30)
+    assert "Traceback" not in server.log.read_text("utf-8")

@@ -57,6 +57,12 @@ def test_a_student_learns_from_its_teachers_what_its_gold_never_shows(cli, tmp_p
     assert Path("m/README.md").read_text("utf-8").count("Taught by 1 ×") == 2
 
 
+def test_a_student_has_the_labels_of_its_teacher_that_the_gold_lacks(cli, tmp_path):
+    write_jsonl(tmp_path / "a.jsonl", inserts(10))
+    cli("train", "tcm", "a.jsonl", "-o", "m", "--teacher", "tcm", *settings(epochs=1))
+    assert hanmed.load("m").labels == hanmed.load("tcm").labels
+
+
 def test_a_teacher_with_other_labels_is_refused(cli, tmp_path):
     write_jsonl(tmp_path / "a.jsonl", inserts(10))
     with pytest.raises(HanmedError, match="--teacher tumor: its labels"):
@@ -123,4 +129,5 @@ def test_a_stored_folder_of_each_format_can_be_continued(cli, tmp_path, name):
     write_jsonl(tmp_path / "a.jsonl", [expected] * 4)
     cli("train", "fast", "a.jsonl", "--from", folder, "-o", "m", "--set", "epochs=1")
     assert hanmed.load("m")(expected["text"]).fields == expected["fields"]
-    assert len(stored("m", "model.json")["members"]) == len(stored(folder, "model.json")["members"])
+    before, after = ([member["fold"] for member in stored(own, "model.json")["members"]] for own in (folder, "m"))
+    assert before == after

@@ -1,5 +1,6 @@
 """The `hanmed` command, one file a subcommand."""
 
+import gc
 import io
 import os
 import signal
@@ -36,6 +37,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # a GBK console cannot show every character
     # Leave as Ctrl-C does, through the code that removes half-written output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    gc.freeze()  # what has been imported never needs collecting
     try:
         app(prog_name="hanmed")
     except HanmedError as error:

@@ -15,7 +15,7 @@ from hanmed.tumor import record
 
 
 def log_odds(probability: float) -> float:
-    clipped = min(max(probability, 1e-6), 1 - 1e-6)
+    clipped = probability if 1e-6 < probability < 1 - 1e-6 else min(max(probability, 1e-6), 1 - 1e-6)
     return math.log(clipped / (1 - clipped))
 
 

@@ -17,7 +17,7 @@ from hanmed.tumor.hints import hints
 
 # Enough to share out the fixed cost of decoding, few enough to keep every core busy to the end.
 _JOB_CHARACTERS = 16_000
-_JOB_WINDOWS = 256
+_JOB_WINDOWS = 512
 _NO_TEXT = Window(0, 0, 0, 0)
 
 

@@ -54,24 +54,25 @@ def create(database: Database, name: str, model: Model, files: Sequence[tuple[st
     title = names[0] + f" +{len(names) - 1}" * (len(names) > 1)
     row = title, datetime.now(UTC).isoformat(timespec="seconds"), name, model.task, json.dumps(model.labels)
     with database.transaction(writing=True) as db:
-        [batch] = db.execute(
+        batch = db.execute(
             "INSERT INTO batches (name, created, model, task, labels, text_columns, state) "
-            "VALUES (?, ?, ?, ?, ?, '[]', 'running') RETURNING id",
+            "VALUES (?, ?, ?, ?, ?, '[]', 'running')",
             row,
-        ).fetchone()
+        ).lastrowid
         for file_name, (_, stream) in zip(names, files, strict=True):
             size = stream.seek(0, 2)
             stream.seek(0)
             added = db.execute("INSERT INTO files VALUES (?, ?, zeroblob(?))", (batch, file_name, size))
             with db.blobopen("files", "content", added.lastrowid or 0) as blob:
                 shutil.copyfileobj(stream, blob)
-    return int(batch)
+    assert batch
+    return batch
 
 
 def _batch_of(db: sqlite3.Connection, row: sqlite3.Row) -> Batch:
     counts = db.execute(
-        "SELECT count(*) AS records, count(*) FILTER (WHERE flagged AND NOT reviewed) AS flagged, "
-        "count(*) FILTER (WHERE reviewed) AS reviewed FROM records WHERE batch = ?",
+        "SELECT count(*) AS records, count(nullif(flagged AND NOT reviewed, 0)) AS flagged, "
+        "count(nullif(reviewed, 0)) AS reviewed FROM records WHERE batch = ?",
         (row["id"],),
     ).fetchone()
     parsed = {key: json.loads(row[key]) for key in ("labels", "text_columns", "problems")}

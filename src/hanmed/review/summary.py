@@ -31,7 +31,8 @@ def totals_of(document: Document, task: str | None) -> Totals:
 
 def add(db: sqlite3.Connection, batch: int, totals: Totals) -> None:
     db.executemany(
-        "INSERT INTO totals VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        "INSERT INTO totals VALUES (?, ?, ?, ?) "
+        "ON CONFLICT (batch, chart, value) DO UPDATE SET count = count + excluded.count",
         [(batch, chart, value.encode("utf-8", "replace").decode(), n) for (chart, value), n in totals.items() if n],
     )
 

@@ -87,6 +87,8 @@ class Plan:
             windows = replace(windows, size=size, overlap=min(windows.overlap, size // 4))
             self.encoder_config = pretrained.model.config.to_json_string().encode()
         labels = labels_in(self._gold)
+        if data.teachers and labels <= set(data.teachers[0].manifest.labels):  # a small gold may lack some
+            labels = set(data.teachers[0].manifest.labels)
         self.manifest = Manifest(
             task=task,
             labels=[label for label in chinese_names(task) or sorted(labels) if label in labels],

@@ -67,7 +67,9 @@ class _Run:
             if len(plan.members) > 1:
                 self.reporter.say(f"Member {number + 1} of {len(plan.members)}: fold {fold + 1}")
             results.append(self._member(work / str(number), fold, build, extra))
-        members = [Member(folder=f"members/{n}", fold=r["fold"], f1=r["f1"]) for n, r in enumerate(results)]
+        # A continued member keeps its fold, by which the votes are counted.
+        folds = [member.fold for member in plan.manifest.members] or [result["fold"] for result in results]
+        members = [Member(folder=f"members/{n}", fold=folds[n], f1=result["f1"]) for n, result in enumerate(results)]
 
         with staged(output) as draft:
             manifest = replace(plan.manifest, members=members)

@@ -25,11 +25,14 @@ class StoredModel:
     def shaping(self, recipe: Recipe) -> Recipe:
         """`recipe` with this model's own shape: it then says only how to train."""
         own = self.recipe
-        encoder = own.encoder.model_copy(
-            update={"learning_rate": recipe.encoder.learning_rate or own.encoder.learning_rate}
-        )
-        kept = {key: getattr(own, key) for key in ("lstm", "segmentation", "hints", "windows", "voting", "rules")}
-        return recipe.model_copy(update={**kept, "task": self.manifest.task, "encoder": encoder, "folds": 1})
+        rate = recipe.encoder.learning_rate or own.encoder.learning_rate
+        shape = {key: getattr(own, key) for key in ("lstm", "hints", "windows", "voting", "rules")} | {
+            "task": self.manifest.task,
+            "encoder": own.encoder.model_copy(update={"learning_rate": rate}),
+            "segmentation": own.segmentation.model_copy(update={"corpus": recipe.segmentation.corpus}),
+            "folds": 1,
+        }
+        return recipe.model_copy(update=shape)
 
     def network(self, member: Member, recipe: Recipe) -> Network:
         weights = load(self.folder.read(f"{member.folder}/{WEIGHTS}"))

@@ -74,7 +74,9 @@ class Teachers:
     def label(self, documents: Sequence[Document]) -> list[Document]:
         """With the first teacher's entities, which tell augmentation what it can exchange."""
         first = self._teachers[0]
-        return list(Model(first.manifest, first.vocabulary, first.scorers, threads=1).pipe(documents))
+        return list(
+            Model(first.manifest, first.vocabulary, first.scorers, threads=torch.get_num_threads()).pipe(documents)
+        )
 
     def lessons(self, documents: Sequence[Document], vocabulary: Vocabulary, student: Manifest) -> list[Lesson]:
         chunks = (documents[at : at + _CHUNK] for at in range(0, len(documents), _CHUNK))

@@ -19,6 +19,8 @@ _SPAN_FORMS = (
 
 def take_labels(record: dict[str, Any]) -> dict[str, Any]:
     """Remove and return the keys that hold labels. A user's own "label": "urgent" stays."""
+    if record.keys().isdisjoint((*_SPAN_LISTS, "words", "fields")):
+        return {}
     keys = [key for key in (*_SPAN_LISTS, "words") if isinstance(record.get(key), list)]
     keys = [key for key in keys if all(isinstance(item, list | dict) for item in record[key])]
     return {key: record.pop(key) for key in keys + ["fields"] * isinstance(record.get("fields"), dict)}
