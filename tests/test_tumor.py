@@ -19,6 +19,7 @@ from hanmed.training.tumor import invented, rewriting
 from hanmed.training.vocabulary import build_vocabulary
 from hanmed.tumor import record, sizes
 from hanmed.tumor.anatomy import organ_of
+from hanmed.tumor.registry import describe
 
 LABELS = {"[": "PRIMARY_SITE", "<": "PRIMARY_SIZE", "{": "METASTATIC_SITE"}
 
@@ -105,6 +106,24 @@ def test_a_cancer_without_a_site_needs_review(tumor):
 def test_rules(rule, before, after):
     text, spans = parse(before)
     assert record.settle(record.apply_rules(spans, text, [rule]), text, [rule]) == parse(after)[1]
+
+
+@pytest.mark.parametrize(
+    ("markup", "doubtful"),
+    [
+        ("1、[肺]癌;2、{肝}、{脾}转移。肝转移较前增大", False),
+        ("[肺]癌,{第4}、{8胸椎}转移", False),
+        ("[肺]癌,{肝}转移。骨转移", True),
+        ("[肺]癌,{肝}、脾转移", True),
+        ("[肺]癌,肝、{脾}转移", True),
+        ("[肺]癌。[胃]癌", True),
+        ("[左乳]肿块<2cm>,即<20mm>。[左侧乳腺]癌", False),
+        ("[肺]癌,<2cm>及<3cm>", True),
+    ],
+)
+def test_likely_omissions_and_second_tumours_need_review(markup, doubtful):
+    text, spans = parse(markup)
+    assert describe(spans, text).needs_review == doubtful
 
 
 def test_an_unlikely_exact_site_leaves_the_diagnosis_standing():

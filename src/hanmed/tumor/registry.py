@@ -8,6 +8,7 @@ from hanmed.context.description import Description
 from hanmed.extraction.decoding import Span
 from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
 from hanmed.tumor import cues, sizes
+from hanmed.tumor.doubts import is_doubtful
 from hanmed.tumor.sites import Site, icd10, read_site
 from hanmed.tumor.statements import Statement, statements, status
 
@@ -80,8 +81,5 @@ def describe(spans: list[Span], text: str) -> Description:
         if "name" in own:  # one definite mention settles every mention of that site
             own["certainty"] = "definite" if (span.label, own["name"]) in definite else "suspected"
 
-    found = {span.label for span in spans}
     state = status(stated, text, has_entities=bool(spans))
-    omitted = any(evidence[label].stated and label not in found for label in _ROLES) or (state != "none" and not found)
-    # Brain tumours are registered even when they are benign.
-    return Description(attributes, state, needs_review=omitted or cues.affirms(text, "brain_tumour"))
+    return Description(attributes, state, needs_review=is_doubtful(spans, attributes, stated, state, text))
