@@ -24,7 +24,7 @@ export async function showReview(body, context, first) {
   let started = false;
   let last = Promise.resolve();
 
-  const run = (action) => (last = last.then(() => signal.aborted || action()).catch((error) => notify(error.message)));
+  const run = (action) => (last = last.then(action).catch((error) => notify(error.message)));
   const open = async (number) => draw(number && (await call("GET", `${path}/records/${number}`)));
   const queue = new Queue(context, run, open);
   const [reader, side] = [h("article.reader"), h("aside.side")];
