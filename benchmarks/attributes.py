@@ -9,13 +9,12 @@ from pathlib import Path
 
 from hanmed.extraction.attributes import describe
 from hanmed.extraction.decoding import Span
-from hanmed.extraction.folder import ModelFolder
-from hanmed.extraction.model import open_vocabulary
+from hanmed.extraction.model import bundled_vocabulary
 from hanmed.formats.reading import Source
 
 
 def attributes_of(data: Path, path: str) -> dict[tuple[str, int], dict[str, object]]:
-    vocabulary = open_vocabulary(ModelFolder("tcm"))
+    vocabulary = bundled_vocabulary()
     found = {}
     for document in Source([data / path], labels="require"):
         view = vocabulary.view(document.text)

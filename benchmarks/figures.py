@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-import matplotlib
 from matplotlib.figure import Figure
+
+from hanmed.training.plots import save
 
 COLOURS = {"hanmed": "#0f766e", "spaCy": "#8a6d1d", "BERT-base": "#5a6c73"}
 
@@ -18,11 +19,6 @@ def _panels(count: int, **options: bool) -> tuple[Figure, list]:
     return figure, panels
 
 
-def _save(figure: Figure, path: Path) -> None:
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hanmed"}):
-        figure.savefig(path, metadata={"Date": None})
-
-
 def speed_plot(points: dict[str, dict[str, tuple[float, float]]], path: Path) -> None:
     """For each task, each system's characters a second and F1."""
     figure, panels = _panels(len(points), sharex=True)
@@ -32,7 +28,7 @@ def speed_plot(points: dict[str, dict[str, tuple[float, float]]], path: Path) ->
             axes.annotate(system, point, xytext=(0, 8), textcoords="offset points", ha="center")
         axes.set(title=task, xscale="log", xlabel="Characters a second", ylabel="F1")
         axes.margins(0.22)
-    _save(figure, path)
+    save(figure, path)
 
 
 def calibration_plot(curves: dict[str, list[tuple[float, float, int]]], path: Path) -> None:
@@ -45,4 +41,4 @@ def calibration_plot(curves: dict[str, list[tuple[float, float, int]]], path: Pa
         axes.set(xlabel="Score", xlim=(0.25, 1.05), ylim=(0, 1.08))
         axes.set_title(name, fontsize=9)
     panels[0].set_ylabel("Share that is right")
-    _save(figure, path)
+    save(figure, path)

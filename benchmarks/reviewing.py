@@ -25,7 +25,7 @@ def main(data: Path, scratch: Path) -> None:
         client = httpx.Client(base_url=f"http://127.0.0.1:{port}/review/batches", timeout=600, trust_env=False)
 
         def ask(method: str, path: str, body: object = None) -> httpx.Response:
-            return client.request(method, f"/1{path}" if path else "/1", json=body).raise_for_status()
+            return client.request(method, f"/1{path}", json=body).raise_for_status()
 
         def extract() -> None:
             files = {"files": ("reports.csv", table.getvalue().encode())}

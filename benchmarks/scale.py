@@ -5,19 +5,18 @@ The records are invented and short, one in ten with a tumour, so the cost of eac
 
 import csv
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import pyarrow.json
+import pyarrow.parquet
 from command import extract
 
 TUMOUR, HEALTHY = (
     "右肺上叶见肿块，大小约3.2cm×2.7cm。右肺上叶癌，纵隔淋巴结转移。",
     "两肺纹理清晰，气管居中，未见异常。",
 )
-# In its own process: a child's peak memory counts its parent's.
-TO_PARQUET = "import sys, pyarrow.json as j, pyarrow.parquet as p; p.write_table(j.read_json(sys.argv[1]), sys.argv[2])"
 
 
 def write_inputs(folder: Path, count: int) -> None:
@@ -31,7 +30,7 @@ def write_inputs(folder: Path, count: int) -> None:
             record = {"住院号": f"{number:08}", "text": f"{number}号。{HEALTHY if number % 10 else TUMOUR}"}
             lines.write(json.dumps(record, ensure_ascii=False) + "\n")
             table.writerow(record.values())
-    subprocess.run([sys.executable, "-c", TO_PARQUET, folder / "in.jsonl", folder / "in.parquet"], check=True)
+    pyarrow.parquet.write_table(pyarrow.json.read_json(folder / "in.jsonl"), folder / "in.parquet")
 
 
 def main(most: int) -> None:

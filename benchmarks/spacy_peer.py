@@ -16,6 +16,7 @@ from tasks import LABELLED
 from hanmed.cli.progress import TerminalReporter
 from hanmed.document import Document, Entity, fields_of, flat_entities
 from hanmed.formats.reading import Source
+from hanmed.gold.alignment import OPTIONAL
 from hanmed.training.data import Data
 from hanmed.training.plan import Plan
 from hanmed.training.recipe import load_recipe
@@ -35,7 +36,7 @@ def write(documents: list[Document], path: Path) -> None:
         own = blank(document.text)
         # spaCy cannot learn an entity with white space at an end.
         usable = [entity for entity in flat_entities(document.entities) if entity.text == entity.text.strip()]
-        certain = [entity for entity in usable if not entity.attributes.get("optional")]
+        certain = [entity for entity in usable if not entity.attributes.get(OPTIONAL)]
         own.ents = list(
             filter(None, (own.char_span(e.start, e.end, e.label, alignment_mode="contract") for e in certain))
         )

@@ -1,6 +1,5 @@
 """Training's speed against the same network built plainly, from transformers, packed LSTMs and pytorch-crf."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -8,6 +7,7 @@ from random import Random
 import torch
 import torchcrf
 import transformers
+from command import timed
 from peers import BERT
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
@@ -48,10 +48,7 @@ class Plain(nn.Module):
 
 def _seconds(step: Callable[[list[Example]], object], chosen: list[list[Example]]) -> float:
     step(chosen[0][:2])
-    started = time.perf_counter()
-    for batch in chosen:
-        step(batch)
-    return time.perf_counter() - started
+    return timed(lambda: [step(batch) for batch in chosen], repeats=1)
 
 
 def ratio(data: Path, name: str, count: int, scratch: Path) -> float:

@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -92,6 +92,10 @@ class Manifest:
             and set(self.rules) <= set(RULES)
         ):
             raise ValueError("a setting has no meaning")
+
+    def with_overlap(self) -> Manifest:
+        """Training reads all of a long record, even where inference will read only its head and tail."""
+        return replace(self, windows=replace(self.windows, mode="overlap"))
 
 
 def bundled_names() -> list[str]:

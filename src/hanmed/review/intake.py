@@ -60,7 +60,7 @@ class Intake:
 
     def _run(self, number: int) -> None:
         problems = _Problems()
-        with suppress(batches.MissingError, sqlite3.IntegrityError):  # it was deleted meanwhile
+        with suppress(batches.MissingError):  # it was deleted meanwhile
             batch = batches.get(self._database, number)
             try:
                 if batch.state == "running":

@@ -34,7 +34,7 @@ class Record:
 
     @property
     def corrected(self) -> bool:
-        return _result_of(self.document) != _result_of(self.original)
+        return self.document is not self.original and _result_of(self.document) != _result_of(self.original)
 
 
 def _result_of(document: Document) -> str:

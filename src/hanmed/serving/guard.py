@@ -16,6 +16,7 @@ from hanmed.serving.responses import failure
 MAX_BODY_BYTES = 16 << 20
 UPLOADS = "/review/batches"
 _OPEN = re.compile(r"/(?:health|openapi\.json|page/[\w.-]+)?")  # none of these holds a record
+_OTHER_ORIGIN = "Requests from a page of another Origin are refused."
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cache-Control": "no-store",
@@ -47,11 +48,11 @@ class Guard:
         if not (is_loopback(name) or name in self._names or (self._token and _address(name))):
             raise HTTPException(400, "This server does not answer to that Host. Start it with --allow-host NAME.")
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
-            raise HTTPException(403, "Requests from a page of another Origin are refused.")
+            raise HTTPException(403, _OTHER_ORIGIN)
         if _OPEN.fullmatch(scope["path"]):
             return
         if headers.get("sec-fetch-site") in ("cross-site", "same-site"):
-            raise HTTPException(403, "Requests from a page of another Origin are refused.")
+            raise HTTPException(403, _OTHER_ORIGIN)
         scheme, _, given = headers.get("authorization", "").partition(" ")
         if self._token and not (
             scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), self._token.encode())

@@ -128,7 +128,7 @@ class _Run:
                 self.recipe,
                 plan.vocabulary,
                 plan.manifest,
-                gold=plan.training(fold) + ([] if self.teachers else extra),
+                gold=plan.training(fold),
                 words=plan.word_corpus,
                 unlabelled=extra,
                 teachers=self.teachers,

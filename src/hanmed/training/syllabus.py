@@ -1,7 +1,6 @@
 """What a network learns in each epoch: the gold and, if it has teachers, their lessons."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from random import Random
 
 from hanmed.document import Document
@@ -29,11 +28,11 @@ class Syllabus:
     ) -> None:
         self._recipe, self._vocabulary, self._words = recipe, vocabulary, words
         self._teachers, self._reporter = teachers, reporter
-        # Training reads all of a long record, even where inference will read only its head and tail.
-        self._manifest = replace(manifest, windows=replace(manifest.windows, mode="overlap"))
-        self._gold = Augmenter(gold, recipe.augmentation, manifest.task, manifest.labels)
-        self._texts = [*gold, *unlabelled]
-        self._source = Augmenter(self._texts, recipe.augmentation, manifest.task, manifest.labels) if teachers else None
+        self._manifest = manifest.with_overlap()
+        texts = [*gold, *unlabelled]
+        # Pseudo-labels count as gold, unless there are teachers to give lessons on those records.
+        self._gold = Augmenter(gold if teachers else texts, recipe.augmentation, manifest.task, manifest.labels)
+        self._source = Augmenter(texts, recipe.augmentation, manifest.task, manifest.labels) if teachers else None
         self._copies: dict[int, list[Lesson]] = {}
 
     def epoch(self, number: int, random: Random) -> list[Example | Lesson]:

@@ -1,7 +1,6 @@
 """Distillation: what slow models believe about a text, as targets for a fast one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -51,7 +50,7 @@ class _Teacher:
             *chain.from_iterable(span_tags(own.index(a), 3) + span_tags(own.index(a), 1) for a in labels),
         ]
         self.vocabulary = stored.vocabulary
-        self.manifest = replace(stored.manifest, windows=replace(stored.manifest.windows, mode="overlap"))
+        self.manifest = stored.manifest.with_overlap()
         self.reads = (str(self.vocabulary.to_dict()), self.manifest.windows, self.manifest.hints)
         self.scorers: Sequence[Scorer]
         if device.type == "cpu":
