@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from hanmed.atomic import claimed
 from hanmed.cli import options
 from hanmed.cli.failures import Failures
 from hanmed.cli.progress import with_bar
@@ -42,9 +43,10 @@ def convert(
     task = next((task for task, own in TASK_LABELS.items() if found and found <= set(own)), None)
     labels = [label for label in TASK_LABELS[task] if label in found] if task else sorted(found)
     read = with_bar(failures.watching(documents), "Converting", documents.expected)
-    target.write(
-        _with_offsets(read, task, target.losses) if target.needs_offsets else read, labels, task, of_results=False
-    )
+    if target.needs_offsets:
+        read = _with_offsets(read, task, target.losses)
+    with claimed(output):
+        target.write(read, labels, task, of_results=False)
     print(f"Wrote {output}: {failures.records:,} records.", file=sys.stderr)
     target.losses.report()
     failures.exit()

@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hanmed import Document, HanmedError, Model, load
+from hanmed.atomic import claimed
 from hanmed.cli import options
 from hanmed.cli.failures import Failures
 from hanmed.cli.progress import with_bar
@@ -56,7 +57,7 @@ def extract(
 
     if target:
         patients = Patients(patient_column, date_column) if patient_column else None
-        with Journal(target.path, f"{loaded.identity} {words}", resume=resume) as journal:
+        with claimed(target.path), Journal(target.path, f"{loaded.identity} {words}", resume=resume) as journal:
             results = journal.results(documents, partial(loaded.pipe, words=words))
             _write(with_bar(results, "Extracting", source.expected), loaded, target, patients, journal)
     elif sys.stdout.isatty():
@@ -83,7 +84,7 @@ def _write(
 
     beside = target.summary_path if patients else None
     if beside:
-        target.refuse_input(beside)
+        target.refuse_unsafe(beside)
     try:
         summary = patients.table if patients else None
         target.write(counted(), model.labels, model.task, summary=summary, scratch=journal.folder)

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from types import TracebackType
 
+from hanmed.atomic import make_work_folder
 from hanmed.document import Document, Entity
 from hanmed.formats.records import encoded
 
@@ -33,7 +34,7 @@ class Journal:
         if self.folder.exists() and not self._resume:
             shutil.rmtree(self.folder)
         self.folder.parent.mkdir(parents=True, exist_ok=True)
-        self.folder.mkdir(mode=0o700, exist_ok=True)
+        make_work_folder(self.folder)
         for draft in filter(Path.is_dir, list(self.folder.iterdir())):  # of a run that was killed
             shutil.rmtree(draft)
         return self

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from hanmed.atomic import staged
+from hanmed.atomic import refuse_held_open, refuse_read_only, staged
 from hanmed.document import Document
 from hanmed.errors import HanmedError, needs_extra
 from hanmed.formats import graph, page, records
@@ -54,14 +54,16 @@ class Output:
             )
         if self.format in _FOLDERS and path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise HanmedError(f"{path}: already exists. This format is a folder, so name a new or empty one.")
-        self.refuse_input(path)
+        self.refuse_unsafe(path)
         if self.format == "parquet":
             with needs_extra("parquet"):
                 import pyarrow  # noqa: F401
 
-    def refuse_input(self, path: Path) -> None:
+    def refuse_unsafe(self, path: Path) -> None:
         if path.exists() and any(source.exists() and path.samefile(source) for source in self.inputs):
             raise HanmedError(f"{path}: this is also an input, and would be lost. Choose another output.")
+        refuse_read_only(path)
+        refuse_held_open(path)
 
     @property
     def is_table(self) -> bool:
@@ -90,7 +92,7 @@ class Output:
         documents = (
             documents if of_results and self.format not in _SPANS_ONLY else map(self._counting_losses, documents)
         )
-        with staged(self.path, scratch) as draft:
+        with staged(self.path, scratch, sources=self.inputs) as draft:
             if self.format == "xlsx":
                 from hanmed.formats.tables import workbook  # XlsxWriter is slow to import
 
@@ -108,7 +110,7 @@ class Output:
             else:
                 self._write_json(documents, draft)
             if summary and self.summary_path:
-                with staged(self.summary_path, scratch) as beside:
+                with staged(self.summary_path, scratch, sources=self.inputs) as beside:
                     delimited.write(summary()[1], beside)
 
     def _write_flat(self, documents: Iterable[Document], draft: Path, columns: ResultColumns) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from hanmed.atomic import staged
+from hanmed.atomic import claimed, refuse_read_only, staged
 from hanmed.document import Document
 from hanmed.errors import HanmedError
 from hanmed.evaluation import evaluate, headline_f1
@@ -49,7 +49,9 @@ def train(
             raise HanmedError(f"{output}: exists and is not a model folder. Choose another place with -o.")
         if not overwrite:
             raise HanmedError(f"{output}: already holds a model. Choose another place, or pass --overwrite.")
-    return _Run(recipe, data, device, reporter).write(output, notes)
+    refuse_read_only(output)
+    with claimed(output):
+        return _Run(recipe, data, device, reporter).write(output, notes)
 
 
 class _Run:
