@@ -14,7 +14,7 @@ from spacy.tokens import DocBin
 from tasks import LABELLED
 
 from hanmed.cli.progress import TerminalReporter
-from hanmed.document import Document, Entity, fields_of, flat_entities
+from hanmed.core.document import Document, Entity, fields_of, flat_entities
 from hanmed.formats.reading import Source
 from hanmed.gold.alignment import OPTIONAL
 from hanmed.training.data import Data

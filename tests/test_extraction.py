@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import hanmed
 from hanmed import Document, HanmedError
-from hanmed.document import MAX_RECORD_CHARACTERS
+from hanmed.core.document import MAX_RECORD_CHARACTERS
 from hanmed.extraction.folder import ModelFolder
 from hanmed.extraction.model import open_scorers
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hanmed import Document, Entity, HanmedError
-from hanmed.document import fields_of
+from hanmed.core.document import fields_of
 from hanmed.formats import limits, reading, records
 
 REPORT = "右肺上叶癌，\r\n纵隔淋巴结转移。"

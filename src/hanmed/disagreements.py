@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hanmed import scoring
-from hanmed.document import Document
+from hanmed.core.document import Document
 
 _CONTEXT = 40
 

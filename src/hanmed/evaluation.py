@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from hanmed import scoring
+from hanmed.core.document import Document
 from hanmed.disagreements import disagreements
-from hanmed.document import Document
 from hanmed.errors import HanmedError
 from hanmed.extraction.model import Model
 from hanmed.labels import labels_in, with_task_labels

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 
 PRIMARY_SITE = "PRIMARY_SITE"
 PRIMARY_SIZE = "PRIMARY_SIZE"

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.labels import PRIMARY_SIZE
 from hanmed.tumor import sizes
 

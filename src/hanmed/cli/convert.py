@@ -12,7 +12,7 @@ from hanmed.atomic import claimed
 from hanmed.cli import options
 from hanmed.cli.failures import Failures
 from hanmed.cli.progress import with_bar
-from hanmed.document import Document, fields_of
+from hanmed.core.document import Document, fields_of
 from hanmed.errors import HanmedError
 from hanmed.extraction.model import bundled_vocabulary
 from hanmed.formats.losses import Losses

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError
 
 

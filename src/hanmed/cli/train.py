@@ -9,7 +9,7 @@ from typer import Argument, Option
 from hanmed.cli import options
 from hanmed.cli.evaluate import print_scores
 from hanmed.cli.progress import TerminalReporter
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import needs_extra
 from hanmed.formats.reading import Source
 from hanmed.formats.request import Labels

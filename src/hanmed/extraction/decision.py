@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable
 from itertools import pairwise
 
-from hanmed.document import Document, Entity, distinct_values
+from hanmed.core.document import Document, Entity, distinct_values
 from hanmed.extraction.attributes import describe
 from hanmed.extraction.decoding import Span, without_overlaps
 from hanmed.extraction.folder import Manifest
@@ -71,7 +71,7 @@ def decide(proposals: Proposals, manifest: Manifest, *, terms: Terms | None = No
         entities.append(Entity(start, end, span.label, source.text[start:end], span.score, attributes))
         if name := terms and terms.names.get(view.text[span.start : span.end]):
             attributes["name"] = name
-        values.append((span.label, name or source.text[start:end]))
+        values.append((span.label, name or entities[-1].value))
     return Document(
         source.text,
         id=source.id,

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import TracebackType
 
 from hanmed.atomic import make_work_folder
-from hanmed.document import Document, Entity
+from hanmed.core.document import Document, Entity
 from hanmed.formats.records import encoded
 
 _SECONDS_BETWEEN_SAVES = 1.0

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hanmed.document import Document
+from hanmed.core.document import Document
+from hanmed.core.view import Vocabulary
 from hanmed.errors import HanmedError
 from hanmed.extraction.decision import decide
 from hanmed.extraction.folder import GRAPH, MANIFEST, NETWORK, TRANSITIONS, VOCABULARY, WEIGHTS, Manifest, ModelFolder
@@ -15,7 +16,6 @@ from hanmed.extraction.tagger import Tagger
 from hanmed.extraction.tags import tag_count
 from hanmed.extraction.terms import Terms, TermsSource
 from hanmed.extraction.threads import available_cores
-from hanmed.extraction.view import Vocabulary
 from hanmed.version import __version__
 
 

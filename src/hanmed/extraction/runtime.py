@@ -8,9 +8,9 @@ from typing import Protocol
 import numpy as np
 import onnxruntime
 
+from hanmed.core.view import Ids
 from hanmed.errors import HanmedError
 from hanmed.extraction.lattice import Scores
-from hanmed.extraction.view import Ids
 
 onnxruntime.disable_telemetry_events()
 

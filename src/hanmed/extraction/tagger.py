@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from hanmed.document import MAX_RECORD_CHARACTERS, Document
+from hanmed.core.document import MAX_RECORD_CHARACTERS, Document
+from hanmed.core.view import HINT_STEP, Ids, View, Vocabulary
 from hanmed.errors import HanmedError
 from hanmed.extraction.decoding import Decoder, Span, without_overlaps
 from hanmed.extraction.folder import Manifest
 from hanmed.extraction.runtime import ENTITIES, WORDS, Scorer
 from hanmed.extraction.threads import map_in_order
-from hanmed.extraction.view import HINT_STEP, Ids, View, Vocabulary
 from hanmed.extraction.windows import Window, cut
 from hanmed.tumor.focus import focus
 from hanmed.tumor.hints import hints
@@ -45,7 +45,7 @@ def read_windows(view: View, manifest: Manifest) -> tuple[View, list[Window]]:
     if settings.focus_above is not None and len(view) > settings.focus_above:
         view = view.select(focus(view.text))
     if manifest.hints:
-        view = View(view.ids + HINT_STEP * hints(view.text), view.text, view.offsets)
+        view = View(view.ids + HINT_STEP * hints(view.text), view.text, view.offsets, view.ends)
     return view, cut(view.text, size=settings.size, overlap=settings.overlap, mode=settings.mode)
 
 

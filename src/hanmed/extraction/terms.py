@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from hanmed.core.view import Vocabulary
 from hanmed.errors import HanmedError
 from hanmed.extraction.decoding import Span
 from hanmed.extraction.folder import Manifest
-from hanmed.extraction.view import Vocabulary
 from hanmed.formats.text import read_text
 from hanmed.labels import chinese_names
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from hanmed.document import Document, Entity
+from hanmed.core.document import Document, Entity
 from hanmed.formats.tables import delimited
 
 _APPROVAL = re.compile(r"国药[准试]字 ?[A-Z]{1,2} ?\d{8}")
@@ -62,7 +62,10 @@ def write(documents: Iterable[Document], folder: Path) -> None:
             nodes.setdefault(product, [product, name or record, approval, "Product"])
             seen = set()
             for entity in document.entities:
-                value, sentence = _plain(entity.attributes.get("name") or entity.text), _sentence(document.text, entity)
+                value, sentence = (
+                    _plain(entity.attributes.get("name") or entity.value),
+                    _sentence(document.text, entity),
+                )
                 node, kind = f"{entity.label}:{value}", _edge_type(entity, sentence)
                 if not entity.attributes.get("negated") and value != name and (node, kind) not in seen:
                     seen.add((node, kind))

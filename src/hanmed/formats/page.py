@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 
-from hanmed.document import Document, flat_entities
+from hanmed.core.document import Document, flat_entities
 from hanmed.formats.records import spelt
 from hanmed.labels import chinese_names
 

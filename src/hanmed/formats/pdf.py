@@ -6,7 +6,7 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError
 from hanmed.formats.limits import check_size
 from hanmed.formats.request import Records, Request

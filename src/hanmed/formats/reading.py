@@ -9,7 +9,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from hanmed.document import MAX_RECORD_CHARACTERS, Document
+from hanmed.core.document import MAX_RECORD_CHARACTERS, Document
 from hanmed.errors import HanmedError, needs_extra
 from hanmed.formats import records
 from hanmed.formats.labelled import bio, brat

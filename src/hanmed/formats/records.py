@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from python_calamine import CellError
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError, TextColumnError
 from hanmed.formats.labelled import json_forms, label_studio
 from hanmed.formats.limits import MAX_NESTING

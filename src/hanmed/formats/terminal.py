@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from hanmed.document import Document, Entity
+from hanmed.core.document import Document, Entity
 
 _COLOURS = ["green", "cyan", "magenta", "yellow", "blue", "red"]
 _STYLES = [f"{kind} {colour}" for kind in ("bold reverse", "bold underline", "bold") for colour in _COLOURS]

@@ -9,7 +9,7 @@ import docx
 from docx.opc.exceptions import OpcError
 from docx.table import Table
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError
 from hanmed.formats.limits import MAX_WHOLE_FILE_BYTES, check_unpacked_size
 from hanmed.formats.request import Records, Request

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from hanmed.atomic import refuse_held_open, refuse_read_only, staged
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError, needs_extra
 from hanmed.formats import graph, page, records
 from hanmed.formats.labelled import bio, brat, doccano, label_studio

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from hanmed.document import Document, Entity
-from hanmed.extraction.view import Vocabulary
+from hanmed.core.document import Document, Entity
+from hanmed.core.view import Vocabulary
 from hanmed.gold.mentions import choose_mentions, vaguer_mentions
 from hanmed.labels import PRIMARY_SITE, PRIMARY_SIZE
 from hanmed.tumor import sizes

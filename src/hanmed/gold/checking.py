@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from hanmed.document import Document, flat_entities
-from hanmed.extraction.view import Vocabulary
+from hanmed.core.document import Document, flat_entities
+from hanmed.core.view import Vocabulary
 from hanmed.gold.alignment import align
 from hanmed.gold.splits import near_copies
 from hanmed.labels import PRIMARY_SIZE, TASK_LABELS

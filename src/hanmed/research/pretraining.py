@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from hanmed.atomic import staged
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError
 from hanmed.extraction.windows import cut
 from hanmed.research.masking import Masking, SimilarWords, Word, mask

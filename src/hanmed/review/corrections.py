@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from hanmed.document import Document, Entity, distinct_values
+from hanmed.core.document import Document, Entity, distinct_values
 from hanmed.errors import HanmedError
 from hanmed.extraction.attributes import describe
 from hanmed.extraction.decoding import Span
@@ -62,14 +62,18 @@ def corrected(original: Document, batch: Batch, marks: Sequence[Mark], status: S
 
     description = describe(batch.task, spans, view.text)
     # An entity that --terms renamed has its name, and not its text, among the fields.
-    renamed = {e.text: e.attributes["name"] for e in original.entities if e.text not in original.fields[e.label]}
+    renamed = {
+        e.text: e.attributes["name"]
+        for e in original.entities
+        if e.text not in original.fields[e.label] and e.value not in original.fields[e.label]
+    }
     entities = []
     for mark, worked_out in zip(marks, description.attributes, strict=True):
         own, same = text[mark.start : mark.end], found.get((mark.start, mark.end, mark.label))
         attributes = worked_out | ({"name": renamed[own]} if own in renamed else {})
         attributes |= mark.attributes.model_dump(exclude_unset=True, include=set(attributes))
         entities.append(Entity(mark.start, mark.end, mark.label, own, same.score if same else None, attributes))
-    fields = distinct_values((entity.label, renamed.get(entity.text, entity.text)) for entity in entities)
+    fields = distinct_values((entity.label, renamed.get(entity.text, entity.value)) for entity in entities)
     return replace(
         original, entities=entities, fields=fields, status=description.status and (status or description.status)
     )

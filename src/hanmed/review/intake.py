@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError, TextColumnError
 from hanmed.extraction.model import Model
 from hanmed.formats.reading import Source

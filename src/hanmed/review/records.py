@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from hanmed.document import Document, Entity
+from hanmed.core.document import Document, Entity
 from hanmed.errors import HanmedError
 from hanmed.formats.records import encoded
 from hanmed.review import summary

@@ -4,7 +4,7 @@ import sqlite3
 from bisect import bisect_left
 from collections import Counter
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.labels import PRIMARY_SIZE
 from hanmed.review.database import Database
 
@@ -20,10 +20,10 @@ _BARS = 15
 def totals_of(document: Document, task: str | None) -> Totals:
     """A record counts once for each value, however often it names it."""
     if task != "tumor":
-        affirmed = {(e.label, e.text) for e in document.entities if not e.attributes.get("negated")}
+        affirmed = {(e.label, e.value) for e in document.entities if not e.attributes.get("negated")}
         return Counter((TYPES, entity.label) for entity in document.entities) + Counter(affirmed)
     values = {(STATUS, document.status or "none")}
-    values |= {(e.label, e.attributes.get("organ") or e.text) for e in document.entities if e.label != PRIMARY_SIZE}
+    values |= {(e.label, e.attributes.get("organ") or e.value) for e in document.entities if e.label != PRIMARY_SIZE}
     if sizes := [length for entity in document.entities for length in entity.attributes.get("mm") or ()]:
         values.add((PRIMARY_SIZE, _SIZES[bisect_left(_SIZE_LIMITS, max(sizes))]))
     return Counter(values)

@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.openapi.models import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
-from hanmed.document import MAX_RECORD_CHARACTERS
+from hanmed.core.document import MAX_RECORD_CHARACTERS
 from hanmed.extraction.model import Model
 from hanmed.review.corrections import Attributes, Status
 from hanmed.serving.pool import Pool

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.extraction.model import Model
 from hanmed.formats.records import encoded
 

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from hanmed.document import Document
-from hanmed.extraction.view import HINT_STEP, UNKNOWN
+from hanmed.core.document import Document
+from hanmed.core.view import HINT_STEP, UNKNOWN
 from hanmed.training.examples import Example, Lesson
 from hanmed.training.recipe import Augmentation
 from hanmed.training.segments import Segment, document_of, segments_of, sentences_of

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
+from hanmed.core.view import HINT_STEP
 from hanmed.extraction.runtime import ENTITIES
-from hanmed.extraction.view import HINT_STEP
 from hanmed.training.encoders import CharacterEncoder
 from hanmed.training.network import BiLstm, Network
 

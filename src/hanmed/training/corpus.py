@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hanmed.document import Document, fields_of, flat_entities
+from hanmed.core.document import Document, fields_of, flat_entities
+from hanmed.core.view import Vocabulary
 from hanmed.errors import HanmedError
-from hanmed.extraction.view import Vocabulary
 from hanmed.gold.alignment import align
 from hanmed.labels import chinese_names, labels_in, with_task_labels
 from hanmed.training.reporting import Reporter

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.extraction.folder import ModelFolder
 from hanmed.training.stored import StoredModel
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from hanmed.extraction.view import Vocabulary
+from hanmed.core.view import Vocabulary
 from hanmed.training.pretrained import Pretrained
 
 _CACHE_BYTES = 4 << 30

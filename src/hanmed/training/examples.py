@@ -8,13 +8,13 @@ import numpy as np
 import rjieba
 from numpy.typing import NDArray
 
-from hanmed.document import Document, flat_entities
+from hanmed.core.document import Document, flat_entities
+from hanmed.core.view import Ids, View, Vocabulary
 from hanmed.extraction.folder import Manifest
 from hanmed.extraction.lattice import Scores
 from hanmed.extraction.runtime import ENTITIES, WORDS
 from hanmed.extraction.tagger import read_windows
 from hanmed.extraction.tags import OUTSIDE, span_tags
-from hanmed.extraction.view import Ids, View, Vocabulary
 from hanmed.gold.alignment import OPTIONAL
 
 ANY = -1

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from hanmed.core.view import HINT_STEP, SPACE, Ids
 from hanmed.extraction.lattice import Scores
 from hanmed.extraction.runtime import ENTITIES, WORDS
 from hanmed.extraction.tags import OUTSIDE, tag_count
-from hanmed.extraction.view import HINT_STEP, SPACE, Ids
 from hanmed.training.batching import passes
 from hanmed.training.crf import Crf
 from hanmed.training.encoders import Encoder

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError
 from hanmed.extraction.folder import ENCODER_CONFIG, Manifest
 from hanmed.formats import reading

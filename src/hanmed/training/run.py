@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from hanmed.atomic import claimed, refuse_read_only, staged
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError
 from hanmed.evaluation import evaluate, headline_f1
 from hanmed.extraction import folder as layout

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hanmed.document import Document, Entity, fields_of, flat_entities
+from hanmed.core.document import Document, Entity, fields_of, flat_entities
 from hanmed.gold.alignment import OPTIONAL
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from random import Random
 
-from hanmed.document import Document
+from hanmed.core.document import Document
+from hanmed.core.view import Vocabulary
 from hanmed.extraction.folder import Manifest
-from hanmed.extraction.view import Vocabulary
 from hanmed.training.augmentation import Augmenter, with_dropout
 from hanmed.training.examples import Example, Lesson, examples_of
 from hanmed.training.recipe import Recipe

@@ -7,7 +7,8 @@ from itertools import chain
 import numpy as np
 import torch
 
-from hanmed.document import Document
+from hanmed.core.document import Document
+from hanmed.core.view import Ids, View, Vocabulary
 from hanmed.errors import HanmedError
 from hanmed.extraction.folder import Manifest
 from hanmed.extraction.lattice import Lattice, Posterior, Scores
@@ -16,7 +17,6 @@ from hanmed.extraction.runtime import ENTITIES, Scorer
 from hanmed.extraction.tagger import read_windows
 from hanmed.extraction.tags import OUTSIDE, legal_transitions, span_tags, tag_count
 from hanmed.extraction.threads import map_in_order
-from hanmed.extraction.view import Ids, View, Vocabulary
 from hanmed.extraction.windows import Window
 from hanmed.training.devices import half_precision
 from hanmed.training.examples import Lesson

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from hanmed import scoring
-from hanmed.document import Document
+from hanmed.core.document import Document
+from hanmed.core.view import Vocabulary
 from hanmed.extraction.decision import candidates, decide, log_odds
 from hanmed.extraction.folder import Manifest, Thresholds
 from hanmed.extraction.runtime import Scorer
 from hanmed.extraction.tagger import Proposals, Tagger
 from hanmed.extraction.threads import available_cores
-from hanmed.extraction.view import Vocabulary
 
 _PENALTIES = (0.0, 0.5, 1.0, 1.5)
 _ENOUGH_ITEMS = 100  # with fewer, a fit would mostly learn the noise

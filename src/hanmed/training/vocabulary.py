@@ -6,7 +6,7 @@ from functools import cache
 
 from opencc import OpenCC
 
-from hanmed.extraction.view import RESERVED, Vocabulary
+from hanmed.core.view import RESERVED, Vocabulary
 
 # Look-alikes that Unicode keeps apart.
 _ALIKE = {"✕": "×", "╳": "×", "✖": "×", "｡": "。", "—": "-", "–": "-", "−": "-", "～": "~", "〜": "~"}

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from hanmed.extraction.view import Ids
+from hanmed.core.view import Ids
 from hanmed.tumor import cues
 from hanmed.tumor.anatomy import mentions, organs, side_of
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from hanmed.document import Document, Entity, fields_of, flat_entities
+from hanmed.core.document import Document, Entity, fields_of, flat_entities
 from hanmed.errors import HanmedError
 from hanmed.formats.losses import Losses
 from hanmed.formats.request import Records, Request

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from hanmed.document import Document, Entity, fields_of
+from hanmed.core.document import Document, Entity, fields_of
 from hanmed.errors import HanmedError
 from hanmed.formats.labelled.spans import StatedSpan, checked_entities
 from hanmed.formats.losses import Losses

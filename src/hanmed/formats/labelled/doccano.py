@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import Any
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.formats.labelled.spans import astral_offsets
 
 

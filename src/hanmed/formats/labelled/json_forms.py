@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hanmed.document import Document, fields_of
+from hanmed.core.document import Document, fields_of
 from hanmed.errors import HanmedError
 from hanmed.formats.labelled.spans import StatedSpan, checked_entities
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 
 
 def flattened(record: dict[str, Any]) -> dict[str, Any]:

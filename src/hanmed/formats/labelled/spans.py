@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from hanmed.document import Entity
+from hanmed.core.document import Entity
 from hanmed.errors import HanmedError
 
 

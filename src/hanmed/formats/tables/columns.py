@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from hanmed.document import Document, Entity
+from hanmed.core.document import Document, Entity
 from hanmed.formats.tables.sheet import HAN, unique_name
 from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, chinese_names
 
@@ -43,7 +43,7 @@ def _of_primaries(key: str, chinese: str, *, is_coded: bool = False) -> _Column:
 
 
 def _texts(english: str, chinese: str, test: Callable[[Entity], object]) -> _Column:
-    return _Column(english, chinese, lambda document: dict.fromkeys(e.text for e in document.entities if test(e)))
+    return _Column(english, chinese, lambda document: dict.fromkeys(e.value for e in document.entities if test(e)))
 
 
 def _role(role: str, chinese: str) -> _Column:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.formats.tables.columns import ResultColumns
 from hanmed.formats.tables.sheet import unique_name
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError
 from hanmed.formats.tables.columns import IN_CHINESE
 from hanmed.formats.tables.dates import read_date

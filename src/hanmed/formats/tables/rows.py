@@ -2,7 +2,7 @@
 
 import re
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables.layout import lay_out, plain

@@ -9,7 +9,7 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from hanmed.document import Document
+from hanmed.core.document import Document
 from hanmed.errors import HanmedError
 from hanmed.formats.records import cell_text
 from hanmed.formats.tables.columns import ResultColumns

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hanmed.core.noise import without_noise
 
 Ids = NDArray[np.int64]
 
@@ -26,18 +29,19 @@ def _text_of(codes: NDArray[np.uint32]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """One position per kept character: its id, its folded form, and its offset in the original."""
+    """One position per kept character: its id, its folded form, and its start and end in the original."""
 
     ids: Ids
     text: str
     offsets: Ids
+    ends: Ids
 
     def __len__(self) -> int:
         return len(self.text)
 
     def original(self, start: int, end: int) -> tuple[int, int]:
         """The original offsets of a non-empty span of the view."""
-        return self.offsets.item(start), self.offsets.item(end - 1) + 1
+        return self.offsets.item(start), self.ends.item(end - 1)
 
     def viewed(self, start: int, end: int) -> tuple[int, int]:
         """The part of the view that lies within a span of the original. It may be empty."""
@@ -49,7 +53,7 @@ class View:
         keep = np.zeros(len(self), dtype=bool)
         for start, end in spans:
             keep[start:end] = True
-        return View(self.ids[keep], "".join(self.text[s:e] for s, e in spans), self.offsets[keep])
+        return View(self.ids[keep], "".join(self.text[s:e] for s, e in spans), self.offsets[keep], self.ends[keep])
 
 
 class Vocabulary:
@@ -74,11 +78,25 @@ class Vocabulary:
     def to_dict(self) -> dict[str, str]:
         return {name: getattr(self, name) for name in ("characters", "variants", "folded", "dropped")}
 
+    @cached_property
+    def _folding(self) -> dict[int, int]:
+        return str.maketrans(self.variants, self.folded)
+
+    def fold(self, text: str) -> str:
+        return text.translate(self._folding)
+
     def view(self, text: str) -> View:
+        if not (cleaned := without_noise(text, self.fold)):
+            return self._view(text)
+        view = self._view(cleaned.text)
+        return View(view.ids, view.text, cleaned.starts[view.offsets], cleaned.ends[view.offsets])
+
+    def _view(self, text: str) -> View:
         codes = code_points(text)
         ids = self._ids.take(codes, mode="clip")
         if ids.size and ids.min() > SPACE:  # nothing to drop or to keep unfolded, as in most short texts
-            return View(ids.astype(np.int64), _text_of(self._codes[ids]), np.arange(len(ids)))
+            edges = np.arange(len(ids) + 1)
+            return View(ids.astype(np.int64), _text_of(self._codes[ids]), edges[:-1], edges[1:])
         offsets = np.flatnonzero(ids != _DROPPED)
         # A run of white space is one position and none at either end, so CRLF reads like LF.
         keep = ids[offsets] != SPACE
@@ -89,4 +107,4 @@ class Vocabulary:
         kept = ids[offsets].astype(np.int64)
         # A character that the model does not know is still itself to rules and terms.
         folded = np.where(kept == UNKNOWN, codes[offsets], self._codes[kept])
-        return View(kept, _text_of(folded), offsets)
+        return View(kept, _text_of(folded), offsets, offsets + 1)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from hanmed.core.noise import as_value
+
 if TYPE_CHECKING:
     from hanmed.formats.tables.sheet import Row
 
@@ -22,6 +24,11 @@ class Entity:
     text: str
     score: float | None = None
     attributes: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def value(self) -> str:
+        """Its text without the wraps, spacing or markup that an export put in it."""
+        return as_value(self.text)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -67,7 +74,7 @@ class Document:
 
 
 def fields_of(entities: Iterable[Entity]) -> dict[str, list[str]]:
-    return distinct_values((entity.label, entity.text) for entity in entities)
+    return distinct_values((entity.label, entity.value) for entity in entities)
 
 
 def distinct_values(labelled: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
