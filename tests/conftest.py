@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import hanmed
+from hanmed.formats.reading import Source
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -83,6 +84,18 @@ class Server:
         self.client.close()
         self.process.kill()
         self.process.wait()
+
+
+class Reading:
+    """All that a file or folder gives, with its place taken out of the messages."""
+
+    def __init__(self, path, **options):
+        errors, notes = [], []
+        self.documents = list(Source([path], on_error=errors.append, on_note=notes.append, **options))
+        self.texts = [document.text for document in self.documents]
+        self.errors, self.notes = (
+            [str(m).removeprefix(f"{path.parent}{os.sep}") for m in own] for own in (errors, notes)
+        )
 
 
 def until(condition, seconds=90):

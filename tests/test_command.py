@@ -24,7 +24,7 @@ def python(code, cwd):
 def test_a_pipe_gets_json_lines_which_read_back_as_input_and_as_gold(command, tmp_path):
     line = command("extract", "tumor", "--text", REPORT).stdout
     document = json.loads(line)
-    assert list(document) == ["id", "text", "meta", "needs_review", "fields", "entities", "status"]
+    assert list(document) == ["id", "text", "meta", "needs_review", "fields", "entities", "review_reasons", "status"]
     assert document["fields"] == {"PRIMARY_SITE": ["右肺上叶"], "METASTATIC_SITE": ["纵隔淋巴结"]}
     assert list(document["entities"][0]) == ["start", "end", "label", "text", "score", "attributes"]
     (tmp_path / "a.jsonl").write_text(line, "utf-8")
@@ -111,6 +111,7 @@ def test_the_rest_of_a_batch_is_done_and_the_failures_are_listed(command, tmp_pa
         "in/a.xlsx",
         "in/b.jsonl, line 2",
         "Wrote out.jsonl",
+        "1 records are unread",
         "2 files or records c",
     ]
     lines = (tmp_path / "out.jsonl").read_text("utf-8").splitlines()

@@ -64,7 +64,7 @@ def test_the_users_cells_come_back_unchanged_with_fields_beside_them(cli, tmp_pa
         "疑似转移部位": None,
     }
     assert added[2][-1] == "需复核"
-    assert list(filter(None, added[5])) == list(filter(None, added[6])) == ["无", "否"]
+    assert [list(filter(None, row)) for row in added[5:]] == [["无", "否"], ["未读取", "是"]]
 
 
 def test_every_sheet_and_workbook_is_read_and_kept(cli, tmp_path):
@@ -149,7 +149,8 @@ def test_gold_is_strings_without_offsets(tmp_path):
 def test_text_stays_text(cli, tmp_path):
     hostile = ["=1+1", '=HYPERLINK("x")', "https://example.org", "<r><t>x</r>", "007"]
     write_jsonl(tmp_path / "a.jsonl", [{"text": text, "big": 10**17 + 1} for text in hostile])
-    cli("extract", "tumor", "a.jsonl", "-o", "out.xlsx")
+    with pytest.raises(SystemExit):  # none of them is Chinese
+        cli("extract", "tumor", "a.jsonl", "-o", "out.xlsx")
     rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows)[1:]
     assert [(row[2].value, row[2].data_type, row[2].hyperlink) for row in rows] == [(t, "s", None) for t in hostile]
     assert rows[0][1].value == "100000000000000001"
@@ -190,15 +191,16 @@ def test_a_stray_far_cell_is_refused_before_it_takes_the_memory(tmp_path):
 
 
 def test_excels_row_limit_is_an_error_and_not_a_cut(tmp_path):
-    [document] = Source([workbook(tmp_path / "a.xlsx", s=[["text"], [LUNG]])])
-    document.row = document.row._replace(line=document.row.line._replace(at=1_048_576))
+    (tmp_path / "a.csv").write_text(f"text\n{LUNG}", "utf-8")
+    [document] = Source([tmp_path / "a.csv"])
+    document.origin = document.origin._replace(line=document.origin.line._replace(at=1_048_576))
     with pytest.raises(HanmedError, match="1,048,576 rows"):
         Output(tmp_path / "out.xlsx", []).write([document], ["X"], None)
 
 
 def test_a_result_workbook_is_pleasant_to_work_in(cli, tmp_path):
-    workbook(tmp_path / "a.xlsx", s=[["标题"], ["序号", "描述"], [1, NORMAL], [2, "考虑恶性肿瘤。"]])
-    cli("extract", "tumor", "a.xlsx", "-o", "out.xlsx")
+    (tmp_path / "a.csv").write_text(f"标题\n序号,描述\n1,{NORMAL}\n2,考虑恶性肿瘤。", "utf-8")
+    cli("extract", "tumor", "a.csv", "-o", "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A3", "A2:M4")
     assert sheet.column_dimensions["B"].width > 60 > sheet.column_dimensions["A"].width

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import hanmed
 from hanmed import Document, HanmedError
 from hanmed.core.document import MAX_RECORD_CHARACTERS
+from hanmed.core.reasons import EMPTY
 from hanmed.extraction.folder import ModelFolder
 from hanmed.extraction.model import open_scorers
 
@@ -66,8 +67,8 @@ def test_entities_at_the_first_and_last_character(tcm):
 
 
 @pytest.mark.parametrize("text", ["", " \n", "\u200b", "。"])
-def test_an_empty_text_has_no_entities(tumor, tcm, text):
-    assert (tumor(text), tcm(text)) == (Document(text, status="none"), Document(text))
+def test_an_empty_text_has_no_entities_and_is_unread(tumor, tcm, text):
+    assert tumor(text) == tcm(text) == Document(text, needs_review=True, status="unread", review_reasons=[EMPTY])
 
 
 @pytest.mark.parametrize("filler", ["心影不大，气管居中。", "胆囊结石，直径约5mm。", "气管居中"])

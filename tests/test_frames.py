@@ -29,7 +29,7 @@ def test_pandas_keeps_nulls_the_index_and_the_users_frame(tumor, dtype):
         [],
         tumor(TEXTS[3]).to_dict()["entities"],
     ]
-    assert found["needs_review"].tolist()[1:] == [pd.NA, False, True]
+    assert found["needs_review"].tolist()[1:] == [pd.NA, True, True]
 
 
 def test_pandas_other_results_a_prefix_and_no_rows(tumor):

@@ -35,7 +35,7 @@ def test_a_text_wrapped_at_any_width(tumor, width):
     [
         " ".join(REPORT),
         "\u3000".join(REPORT),
-        " ".join(REPORT).replace("3 . 2 c m", "3.2cm").replace("2 . 7 c m", "2.7cm"),
+        " ".join(REPORT).replace(" ".join("3.2cm×2.7cm"), "3.2cm×2.7cm"),
         "<p>" + REPORT.replace("癌", "<b>癌</b>").replace("未见", '未见<span style="color:red">') + "</span></p>",
         REPORT.replace("×", "&times;").replace("结", "&#32467;").replace("叶", "&amp;#x53f6;"),
         f"<style>p {{content: '胃癌'}}</style><!-- 胃癌 -->&lt;p&gt;{REPORT}&lt;/p&gt;",

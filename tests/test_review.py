@@ -154,7 +154,9 @@ def test_an_unclear_table_asks_for_its_column(server):
     assert (about["state"], about["name"], about["problems"]["headings"]) == ("failed", "a.csv", ["甲", "乙"])
     assert batch("GET", "/download/results.xlsx").status_code == 422
     batch("POST", "/retry", {"text_columns": ["乙"]})
-    assert batch.finished()["problems"] == {}
+    assert batch.finished()["problems"] == {
+        "notes": ["a.csv: reading the text in 乙. Not read, although they have text: 甲."]
+    }
     assert batch("GET", "/records/1").json()["text"] == "肺癌，骨转移。"
 
 
@@ -187,7 +189,9 @@ def test_a_database_of_format_1_opens_whole(tmp_path):
     shutil.copytree(STORED, tmp_path / "kept")
     with Server(tmp_path, "tcm") as server:
         batch = Batch(server, number=1)
-        assert batch("GET", "/download/results.jsonl").content == (STORED / "results.jsonl").read_bytes()
+        now, then = (batch("GET", "/download/results.jsonl").content, (STORED / "results.jsonl").read_bytes())
+        for found, stored in zip(now.splitlines(), then.splitlines(), strict=True):
+            assert json.loads(found).items() >= json.loads(stored).items()
         assert batch().json().items() >= {"records": 2, "reviewed": 1, "name": "reports.csv"}.items()
         assert dict(batch("GET", "/charts").json())["PRIMARY_SITE"] == [["肺", 1]]
         assert batch.correct(2, reviewed=True).json()["revision"] == 1

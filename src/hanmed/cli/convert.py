@@ -33,13 +33,19 @@ def convert(
         raise HanmedError("convert reads its input twice, so it needs a file and not standard input.")
 
     def source(on_error: Failures | None) -> Source:
-        return Source(inputs, text_columns=text_columns or [], labels="if_any", on_error=on_error or (lambda _: None))
+        return Source(
+            inputs,
+            text_columns=text_columns or [],
+            labels="if_any",
+            on_error=on_error or (lambda _: None),
+            on_note=on_error.note if on_error else lambda _: None,
+        )
 
     failures = Failures()
     documents = source(failures)
     target = Output(output, documents.paths, to)
     # A table that has the fields as columns already keeps them as they are.
-    found = labels_in(d for d in source(None) if not (d.row and target.is_table))
+    found = labels_in(d for d in source(None) if not (d.origin and target.is_table))
     task = next((task for task, own in TASK_LABELS.items() if found and found <= set(own)), None)
     labels = [label for label in TASK_LABELS[task] if label in found] if task else sorted(found)
     read = with_bar(failures.watching(documents), "Converting", documents.expected)

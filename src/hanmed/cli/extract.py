@@ -48,7 +48,9 @@ def extract(
     if date_column and not patient_column:
         raise HanmedError("--date-column needs --patient-column.")
     failures = Failures()
-    source = Source(inputs or [], text_columns=text_columns or [], on_error=failures)
+    source = Source(
+        inputs or [], text_columns=text_columns or [], output=output, on_error=failures, on_note=failures.note
+    )
     target = Output(output, source.paths, to) if output else None
     loaded = load(model, terms=terms, threads=threads, device=device)
     if (patient_column and loaded.task != "tumor") or (to == "graph" and loaded.task != "tcm"):
@@ -58,16 +60,17 @@ def extract(
     if target:
         patients = Patients(patient_column, date_column) if patient_column else None
         with claimed(target.path), Journal(target.path, f"{loaded.identity} {words}", resume=resume) as journal:
-            results = journal.results(documents, partial(loaded.pipe, words=words))
+            results = failures.counting(journal.results(documents, partial(loaded.pipe, words=words)))
             _write(with_bar(results, "Extracting", source.expected), loaded, target, patients, journal)
     elif sys.stdout.isatty():
         from rich.console import Console
 
         from hanmed.formats import terminal
 
-        terminal.write(loaded.pipe(documents, words=words), loaded.labels, Console())
+        terminal.write(failures.counting(loaded.pipe(documents, words=words)), loaded.labels, Console())
     else:
-        records.write(with_bar(loaded.pipe(documents, words=words), "Extracting", source.expected), sys.stdout.buffer)
+        results = failures.counting(loaded.pipe(documents, words=words))
+        records.write(with_bar(results, "Extracting", source.expected), sys.stdout.buffer)
         sys.stdout.flush()
     failures.exit()
 

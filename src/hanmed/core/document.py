@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from hanmed.core.noise import as_value
-
-if TYPE_CHECKING:
-    from hanmed.formats.tables.sheet import Row
+from hanmed.core.reasons import Reason
 
 MAX_RECORD_CHARACTERS = 10_000_000
 
@@ -53,8 +51,11 @@ class Document:
     needs_review: bool = False
     status: str | None = None
     words: list[tuple[int, int]] | None = None
-    # The spreadsheet row that the record came from, so that results can go back beside it.
-    row: Row | None = field(default=None, repr=False, compare=False)
+    review_reasons: list[Reason] = field(default_factory=list)
+    # These three are its reader's, and no part of a result.
+    origin: Any = field(default=None, repr=False, compare=False)  # where it stood, so that results can go back there
+    gap: Reason | None = field(default=None, repr=False, compare=False)  # why some of its text is missing
+    labelled: bool = field(default=False, repr=False, compare=False)  # without entities, it has none to find
 
     def to_dict(self) -> dict[str, Any]:
         """The document as it stands in JSON Lines."""
@@ -66,6 +67,7 @@ class Document:
             "fields": self.fields,
             "entities": [entity.to_dict() for entity in self.entities],
         }
+        record["review_reasons"] = list(map(asdict, self.review_reasons))
         if self.status is not None:
             record["status"] = self.status
         if self.words is not None:

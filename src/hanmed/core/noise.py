@@ -20,7 +20,7 @@ _MARKUP = re.compile(
     r"<(style|script)\b[^<>]*>[^<]*</\1>|<!--[^<>]*-->|<[!?](?:doctype|xml)[^<>]*>"
     rf"|</?(?:{_INLINE}){_ATTRIBUTES}|(?P<cell></?t[dh]{_ATTRIBUTES})|(?P<block></?(?:{_BLOCKS}){_ATTRIBUTES})"
     # A line end as Excel and database dumps escape it.
-    r"|(?P<escape>_x000[ad]_(?:\n|_x000a_)?|(?-i:\\r\\n|\\n)(?![a-z]))",
+    r"|(?P<escape>_x000[ad]_(?:\n|_x000a_)?|(?-i:\\r\\n|\\n(?![a-z]{2})))",
     re.IGNORECASE,
 )
 _REFERENCE = re.compile(r"&(?:amp;){0,2}(?:[a-z]{2,8}\d{0,2}|#\d{1,7}|#x[\da-f]{1,6});", re.IGNORECASE)
@@ -68,7 +68,8 @@ def _edited(cleaned: Cleaned | None, text: str, edits: Iterable[Edit]) -> Cleane
         return cleaned
     starts = cleaned.starts if cleaned else np.arange(len(text))
     ends = cleaned.ends if cleaned else starts + 1
-    keep, parts, done = np.ones(len(text), dtype=bool), [], 0
+    keep, done = np.ones(len(text), dtype=bool), 0
+    parts: list[str] = []
     for start, end, replacement in edits:
         parts += text[done:start], replacement
         keep[start + len(replacement) : end] = False

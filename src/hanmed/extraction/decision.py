@@ -5,6 +5,8 @@ from collections.abc import Hashable
 from itertools import pairwise
 
 from hanmed.core.document import Document, Entity, distinct_values
+from hanmed.core.legibility import fault_of
+from hanmed.core.reasons import GARBLED, NOT_CHINESE, RTF, UNREAD
 from hanmed.extraction.attributes import describe
 from hanmed.extraction.decoding import Span, without_overlaps
 from hanmed.extraction.folder import Manifest
@@ -62,9 +64,20 @@ def _accepted(proposals: Proposals, manifest: Manifest) -> tuple[list[Span], boo
 def decide(proposals: Proposals, manifest: Manifest, *, terms: Terms | None = None, words: bool = False) -> Document:
     source, view = proposals.document, proposals.whole
     spans, close_call = _accepted(proposals, manifest)
+    fault = fault_of(source.text, view.text)
+    if fault in (RTF, GARBLED):
+        spans, close_call = [], False  # what a network finds in garbage is garbage
     if terms:
         spans = terms.apply(spans, view.text)
     description = describe(manifest.task, spans, view.text)
+    status = description.status
+    has_finding = status not in (None, "none")
+    is_one_term = 2 * sum(span.end - span.start for span in spans) > len(view)
+    if fault is NOT_CHINESE and (is_one_term or has_finding):  # a term that we know, such as HCC
+        fault = None
+    unread = source.gap or fault
+    if unread and (not has_finding or fault in (RTF, GARBLED)):
+        status = UNREAD
     entities, values = [], []
     for span, attributes in zip(spans, description.attributes, strict=True):
         start, end = view.original(span.start, span.end)
@@ -78,10 +91,12 @@ def decide(proposals: Proposals, manifest: Manifest, *, terms: Terms | None = No
         meta=source.meta,
         entities=entities,
         fields=distinct_values(values),
-        needs_review=close_call or description.needs_review,
-        status=description.status,
+        needs_review=bool(unread) or close_call or description.needs_review,
+        status=status,
+        review_reasons=[unread] if unread else [],
         words=_words(proposals) if words else None,
-        row=source.row,
+        origin=source.origin,
+        gap=source.gap,
     )
 
 

@@ -5,13 +5,14 @@ import json
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
 from types import TracebackType
 
 from hanmed.atomic import make_work_folder
 from hanmed.core.document import Document, Entity
+from hanmed.core.reasons import Reason
 from hanmed.formats.records import encoded
 
 _SECONDS_BETWEEN_SAVES = 1.0
@@ -49,17 +50,18 @@ class Journal:
 
     def _digest(self, document: Document) -> str:
         return hashlib.blake2b(
-            document.text.encode("utf-8", "surrogatepass"), digest_size=12, key=self._job
+            f"{document.gap}{document.text}".encode("utf-8", "surrogatepass"), digest_size=12, key=self._job
         ).hexdigest()
 
     def _restored(self, line: bytes, document: Document) -> Document | None:
         try:
-            digest, needs_review, status, fields, words, spans = json.loads(line)
+            digest, needs_review, status, fields, words, spans, reasons = json.loads(line)
         except ValueError:  # the line that was being written
             return None
         if digest != self._digest(document) or not line.endswith(b"\n"):
             return None
         entities = [Entity(start, end, label, document.text[start:end], *rest) for start, end, label, *rest in spans]
+        document = replace(document, review_reasons=[Reason(**reason) for reason in reasons])
         return replace(
             document, needs_review=needs_review, status=status, fields=fields, words=words, entities=entities
         )
@@ -83,7 +85,15 @@ class Journal:
         for result in extract(remaining):
             spans = [(e.start, e.end, e.label, e.score, e.attributes) for e in result.entities]
             unsaved.append(
-                [self._digest(result), result.needs_review, result.status, result.fields, result.words, spans]
+                [
+                    self._digest(result),
+                    result.needs_review,
+                    result.status,
+                    result.fields,
+                    result.words,
+                    spans,
+                    list(map(asdict, result.review_reasons)),
+                ]
             )
             if time.monotonic() > due:
                 with self._path.open("ab") as stream:

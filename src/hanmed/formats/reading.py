@@ -1,6 +1,5 @@
 """Finds the files that the user means, and reads each with the module for its format."""
 
-import re
 import shutil
 import sys
 import tempfile
@@ -8,12 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from hanmed.core.document import MAX_RECORD_CHARACTERS, Document
 from hanmed.errors import HanmedError, needs_extra
-from hanmed.formats import records
+from hanmed.formats import folders, records
+from hanmed.formats.folders import Skipped
 from hanmed.formats.labelled import bio, brat
-from hanmed.formats.request import Labels, Records, Request
+from hanmed.formats.request import EarlierResultsError, Labels, Records, Request
+from hanmed.formats.tables import delimited
 from hanmed.formats.text import read_lines, read_text
 
 STANDARD_INPUT = Path("-")
@@ -27,28 +29,26 @@ _MODULES = {
     ".pdf": "pdf",
 }
 _TEXT = (".txt", ".jsonl", ".json", ".ndjson")
-# Records in these must not be left out of a folder's results in silence.
-_UNREADABLE = (".doc", ".rtf", ".wps", ".et", ".odt", ".ods")
+# A folder of training data may hold anything beside it, but records in these must not be left out.
+_DOCUMENTS = (".doc", ".rtf", ".wps", ".et", ".odt", ".ods")
 
 
-def _natural_order(path: Path) -> list[str]:
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
+class _File(NamedTuple):
+    path: Path
+    name: str  # tells it from the others of its folder
+    in_folder: bool
 
 
-def _files_of(path: Path) -> list[tuple[Path, str]]:
-    """Each file to read, with the name that tells it from the others of its folder."""
+def _files_of(path: Path) -> list[_File | Skipped]:
     if path == STANDARD_INPUT or path.is_file():
-        return [(path, path.stem)]
+        return [_File(path, path.stem, False)]
     if not path.is_dir():
         raise HanmedError(f"{path}: no such file or folder.")
     found = [
-        (file, file.relative_to(path).with_suffix("").as_posix())
-        for file in sorted(path.rglob("*"), key=_natural_order)
-        if file.suffix.lower() in (*_MODULES, *_TEXT, *_UNREADABLE)
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-        and not file.is_dir()
+        _File(file, file.relative_to(path).with_suffix("").as_posix(), True) if isinstance(file, Path) else file
+        for file in folders.walk(path, {*_MODULES, *_TEXT})
     ]
-    if not found:
+    if not any(isinstance(file, _File) or file.may_hold_records for file in found):
         raise HanmedError(f"{path}: the folder has no records, such as .txt, .xlsx, .csv or .jsonl files.")
     return found
 
@@ -67,6 +67,8 @@ def _read_text_file(request: Request) -> Records:
         yield from records.read_whole(request)
     elif request.labels != "ignore" and bio.looks_like(first):
         yield from bio.read(request)
+    elif delimited.looks_like(path):
+        yield from delimited.read(request)
     else:
         yield Document(read_text(path), id=request.name) if request.labels != "require" else _unlabelled(path)
 
@@ -96,14 +98,38 @@ def _read_file(request: Request) -> Records:
         yield from module.read(request)
 
 
+def _checked(request: Request) -> Records:
+    path, found = request.path, None
+    try:
+        for found in _read_file(request):
+            if isinstance(found, Document) and len(found.text) > MAX_RECORD_CHARACTERS:
+                found = HanmedError(f"{path}, record {found.id}: over {MAX_RECORD_CHARACTERS:,} characters. Split it.")
+            yield found
+    except HanmedError as error:
+        yield error
+    except UnicodeError:
+        yield HanmedError(f"{path}: damaged part of the way through. Export it again.")
+    except OSError as error:
+        yield HanmedError(f"{path}: {error.strerror or 'cannot be read'}.")
+    else:
+        if found is None:
+            yield HanmedError(f"{path}: the file has no records.")
+
+
 def _raise(error: HanmedError) -> None:
     raise error
+
+
+def _ignore(_: object) -> None:
+    pass
 
 
 class Source:
     """The documents of files and folders, in order.
 
-    A damaged file or record goes to `on_error`. If that returns, the rest are still read.
+    A damaged file or record goes to `on_error`. If that returns, the rest are still read. `on_note` is told which
+    columns were read, and what was passed over although it holds no record. A folder's earlier results are not
+    read unless labels are wanted. Nor is `output`, if it is among them.
     """
 
     def __init__(
@@ -112,12 +138,29 @@ class Source:
         *,
         text_columns: Sequence[str] = (),
         labels: Labels = "ignore",
+        output: Path | None = None,
         on_error: Callable[[HanmedError], None] = _raise,
+        on_note: Callable[[str], None] = _ignore,
     ) -> None:
-        self._files = [file for path in paths for file in _files_of(path)]  # a wrong name fails before any work
-        self._text_columns, self._labels, self._on_error = text_columns, labels, on_error
-        self._expected = len(self._files)
-        self.paths = [path for path, _ in self._files if path != STANDARD_INPUT]
+        self._text_columns, self._labels, self._on_error, self._on_note = text_columns, labels, on_error, on_note
+        files = [file for path in paths for file in _files_of(path)]  # a wrong name fails before any work
+        self._files = [self._unless_earlier_output(file, output) for file in files] if output else files
+        self._count = self._expected = sum(isinstance(file, _File) for file in self._files)
+        self.paths = [file.path for file in self._files if isinstance(file, _File) and file.path != STANDARD_INPUT]
+
+    def _unless_earlier_output(self, file: _File | Skipped, output: Path) -> _File | Skipped:
+        """This job's own outputs are judged first, so that it may replace them."""
+        is_beside = file.path.parent.resolve() == output.parent.resolve() and file.path.stem.startswith(output.stem)
+        if isinstance(file, _File) and file.in_folder and is_beside:
+            try:
+                next(_checked(self._request(file, "", _ignore, _ignore)))
+            except EarlierResultsError:
+                return Skipped(file.path, "it holds hanmed's earlier results", False)
+        return file
+
+    def _request(self, file: _File, prefix: str, expect: Callable[[int], None], tell: Callable[[str], None]) -> Request:
+        takes_results = not file.in_folder or self._labels != "ignore"
+        return Request(file.path, file.name, prefix, self._text_columns, self._labels, takes_results, expect, tell)
 
     def expected(self) -> int:
         """About how many documents there are. A file counts as one until it has been opened."""
@@ -126,30 +169,24 @@ class Source:
     def _expect(self, count: int) -> None:
         self._expected += count - 1
 
-    def __iter__(self) -> Iterator[Document]:
-        for path, name in self._files:
-            prefix = f"{name}:" if len(self._files) > 1 else ""  # a row number alone would not say which file
-            for found in self._checked(Request(path, name, prefix, self._text_columns, self._labels, self._expect)):
-                if isinstance(found, Document):
-                    yield found
-                else:
-                    self._on_error(found)
-
-    def _checked(self, request: Request) -> Records:
-        path, found = request.path, None
-        try:
-            for found in _read_file(request):
-                if isinstance(found, Document) and len(found.text) > MAX_RECORD_CHARACTERS:
-                    found = HanmedError(
-                        f"{path}, record {found.id}: over {MAX_RECORD_CHARACTERS:,} characters. Split it."
-                    )
-                yield found
-        except HanmedError as error:
-            yield error
-        except UnicodeError:
-            yield HanmedError(f"{path}: damaged part of the way through. Export it again.")
-        except OSError as error:
-            yield HanmedError(f"{path}: {error.strerror or 'cannot be read'}.")
+    def _pass_over(self, skipped: Skipped) -> None:
+        is_job = self._on_error is not _raise and self._labels != "require"
+        if skipped.may_hold_records and (is_job or skipped.path.suffix.lower() in _DOCUMENTS):
+            self._on_error(HanmedError(f"{skipped.path}: {skipped.cause}."))
         else:
-            if found is None:
-                yield HanmedError(f"{path}: the file has no records.")
+            self._on_note(f"{skipped.path}: skipped: {skipped.cause}.")
+
+    def __iter__(self) -> Iterator[Document]:
+        for file in self._files:
+            if isinstance(file, Skipped):
+                self._pass_over(file)
+                continue
+            prefix = f"{file.name}:" if self._count > 1 else ""  # a row number alone would not say which file
+            try:
+                for found in _checked(self._request(file, prefix, self._expect, self._on_note)):
+                    if isinstance(found, Document):
+                        yield found
+                    else:
+                        self._on_error(found)
+            except EarlierResultsError:
+                self._pass_over(Skipped(file.path, "it holds hanmed's earlier results", False))

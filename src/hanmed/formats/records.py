@@ -12,10 +12,11 @@ from hanmed.errors import HanmedError, TextColumnError
 from hanmed.formats.labelled import json_forms, label_studio
 from hanmed.formats.limits import MAX_NESTING
 from hanmed.formats.request import Records, Request
+from hanmed.formats.tables.cells import is_like_a_heading
+from hanmed.formats.tables.header import is_header
 from hanmed.formats.text import UNDECODED, count_lines, read_lines, read_text
 
 _TEXT_KEYS = ("text", "originalText")
-_RESULT_KEYS = ("needs_review", "status")
 
 
 def is_lines(first_line: str, suffix: str) -> bool:
@@ -76,11 +77,14 @@ def _is_too_deep(value: Any, depth: int = 0) -> bool:
 def document_of(record: Any, number: int, place: str, request: Request) -> Document:
     if not isinstance(record, dict):
         raise HanmedError(f'{place}: expected an object such as {{"text": "..."}}.')
+    if label_studio.is_ours(record) or record.keys() >= {"needs_review", "fields", "entities"}:
+        request.found_results()
     record = label_studio.flattened(record)
     keys = request.text_columns or [key for key in _TEXT_KEYS if key in record][:1]
     if not keys or any(key not in record for key in keys):
-        message = f"{place}: no text among the keys {', '.join(record)}. Name it with --text-column."
-        raise TextColumnError(message, list(record))
+        names = [key for key in record if is_header(list(record)) or is_like_a_heading(key)]  # a key may be a patient
+        among = f" among the keys {', '.join(names)}" if names else ""
+        raise TextColumnError(f"{place}: no text{among}. Name it with --text-column.", names)
     parts = [record.pop(key) for key in dict.fromkeys(keys)]
     if not all(part is None or isinstance(part, str) for part in parts):
         raise HanmedError(f"{place}: {' and '.join(keys)} must be a string.")
@@ -90,10 +94,13 @@ def document_of(record: Any, number: int, place: str, request: Request) -> Docum
     labels = json_forms.take_labels(record)
     if labels and request.labels != "ignore":
         json_forms.read_labels(labels, document, place)
+        document.labelled = True
     elif request.labels == "require":
         raise HanmedError(f'{place}: no labels. A record with nothing to find needs "entities": [].')
     if labels and isinstance(record.get("needs_review"), bool):  # an earlier result; elsewhere "status" is the user's
-        document.needs_review, document.status = (record.pop(key, None) for key in _RESULT_KEYS)
+        document.needs_review, document.status = record.pop("needs_review"), record.pop("status", None)
+        document.labelled = False
+        record.pop("review_reasons", None)
     document.meta = record.pop("meta") if isinstance(record.get("meta"), dict) else {}
     for key, value in record.items():
         document.meta[f"{key} (2)" if key in document.meta else key] = value

@@ -13,6 +13,10 @@ Records = Iterator[Document | HanmedError]
 Labels = Literal["ignore", "require", "if_any"]
 
 
+class EarlierResultsError(Exception):
+    """The file is one that hanmed wrote, and the request does not take those."""
+
+
 @dataclass(frozen=True)
 class Request:
     path: Path
@@ -20,4 +24,10 @@ class Request:
     id_prefix: str
     text_columns: Sequence[str]
     labels: Labels
+    takes_results: bool
     expect: Callable[[int], None]  # told roughly how many records the file has, for the progress bar
+    tell: Callable[[str], None]  # told what was read, and what was left although it holds no record
+
+    def found_results(self) -> None:
+        if not self.takes_results:
+            raise EarlierResultsError

@@ -1,6 +1,7 @@
 """Chooses an output format, and writes it whole or not at all."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -96,7 +97,7 @@ class Output:
             if self.format == "xlsx":
                 from hanmed.formats.tables import workbook  # XlsxWriter is slow to import
 
-                workbook.write(documents, draft, columns, summary)
+                workbook.write(documents, draft, columns, self.losses, summary)
             elif self.format in ("csv", "tsv", "parquet"):
                 self._write_flat(documents, draft, columns)
             elif self.format == "html":
@@ -108,23 +109,23 @@ class Output:
             elif self.format == "graph":
                 graph.write(documents, draft)
             else:
-                self._write_json(documents, draft)
+                self._write_json(documents, draft, of_results=of_results)
             if summary and self.summary_path:
                 with staged(self.summary_path, scratch, sources=self.inputs) as beside:
                     delimited.write(summary()[1], beside)
 
     def _write_flat(self, documents: Iterable[Document], draft: Path, columns: ResultColumns) -> None:
-        table = FlatTable(draft.parent)
-        for document in documents:
-            table.add(document)
-        if self.format == "parquet":
-            from hanmed.formats.tables import parquet
+        with closing(FlatTable(draft.parent)) as table:
+            for document in documents:
+                table.add(document)
+            if self.format == "parquet":
+                from hanmed.formats.tables import parquet
 
-            parquet.write(table, draft)
-        else:
-            delimited.write(table.with_results(columns), draft, separator="\t" if self.format == "tsv" else ",")
+                parquet.write(table, draft)
+            else:
+                delimited.write(table.with_results(columns), draft, separator="\t" if self.format == "tsv" else ",")
 
-    def _write_json(self, documents: Iterable[Document], draft: Path) -> None:
+    def _write_json(self, documents: Iterable[Document], draft: Path, *, of_results: bool) -> None:
         with draft.open("wb") as stream:
             if self.format == "jsonl":
                 records.write(documents, stream)
@@ -133,7 +134,9 @@ class Output:
             else:
                 stream.write(b"[")
                 for number, document in enumerate(documents):
-                    stream.write(b",\n" * bool(number) + records.encoded(label_studio.task_of(document)))
+                    stream.write(
+                        b",\n" * bool(number) + records.encoded(label_studio.task_of(document, of_results=of_results))
+                    )
                 stream.write(b"]\n")
 
     def _counting_losses(self, document: Document) -> Document:

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from hanmed.core.document import Document, Entity, distinct_values
+from hanmed.core.reasons import UNREAD
 from hanmed.errors import HanmedError
 from hanmed.extraction.attributes import describe
 from hanmed.extraction.decoding import Span
@@ -41,7 +42,7 @@ class Mark(BaseModel):
     attributes: Attributes = Attributes()
 
 
-Status = Literal["malignant", "suspected", "treated", "none"]
+Status = Literal["malignant", "suspected", "treated", "none", "unread"]
 
 
 def corrected(original: Document, batch: Batch, marks: Sequence[Mark], status: Status | None) -> Document:
@@ -75,5 +76,8 @@ def corrected(original: Document, batch: Batch, marks: Sequence[Mark], status: S
         entities.append(Entity(mark.start, mark.end, mark.label, own, same.score if same else None, attributes))
     fields = distinct_values((entity.label, renamed.get(entity.text, entity.value)) for entity in entities)
     return replace(
-        original, entities=entities, fields=fields, status=description.status and (status or description.status)
+        original,
+        entities=entities,
+        fields=fields,
+        status=status or (original.status if original.status == UNREAD and not entities else description.status),
     )

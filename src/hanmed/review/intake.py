@@ -29,13 +29,19 @@ class _Problems:
         self.stored: dict[str, Any] = {}
         self.paths: list[Path] = []
 
+    def _without_folders(self, message: str) -> str:
+        for path in self.paths:  # the user knows a file by its name alone
+            message = message.replace(f"{path.parent}{os.sep}", "")
+        return message
+
+    def note(self, message: str) -> None:
+        if len(notes := self.stored.setdefault("notes", [])) < _MESSAGES:
+            notes.append(self._without_folders(message))
+
     def __call__(self, error: Exception) -> None:
         self.stored["count"] = self.stored.get("count", 0) + 1
         if len(messages := self.stored.setdefault("messages", [])) < _MESSAGES:
-            message = str(error)
-            for path in self.paths:  # the user knows a file by its name alone
-                message = message.replace(f"{path.parent}{os.sep}", "")
-            messages.append(message)
+            messages.append(self._without_folders(str(error)))
         if isinstance(error, TextColumnError):
             self.stored.setdefault("headings", error.headings)
 
@@ -75,7 +81,7 @@ class Intake:
         if not model or model.labels != batch.labels:
             raise HanmedError(f"This batch needs the model {batch.model}. Start hanmed serve with it, and try again.")
         with batches.unpacked(self._database, batch.id) as problems.paths:
-            source = Source(problems.paths, text_columns=batch.text_columns, on_error=problems)
+            source = Source(problems.paths, text_columns=batch.text_columns, on_error=problems, on_note=problems.note)
             count, due = batch.records, time.monotonic() + _SECONDS_BETWEEN_SAVES
             unsaved: list[tuple[int, Document]] = []
             for count, document in enumerate(model.pipe(islice(source, batch.records, None)), batch.records + 1):

@@ -10,6 +10,7 @@ from fastapi.openapi.models import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
 from hanmed.core.document import MAX_RECORD_CHARACTERS
+from hanmed.core.reasons import Reason
 from hanmed.extraction.model import Model
 from hanmed.review.corrections import Attributes, Status
 from hanmed.serving.pool import Pool
@@ -46,7 +47,10 @@ class Document(BaseModel):
     needs_review: bool
     fields: dict[str, list[str]]
     entities: list[Entity]
-    status: Annotated[Status | None, Field(description="Only from a tumour model.")] = None
+    review_reasons: list[Reason]
+    status: Annotated[
+        Status | None, Field(description="`unread` from any model, and the others from a tumour model.")
+    ] = None
 
 
 class Documents(BaseModel):

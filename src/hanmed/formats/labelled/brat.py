@@ -40,7 +40,7 @@ def read(text_path: Path, annotations: Path, name: str) -> Document:
             start = entities.pop().start
             entity = replace(entity, start=start, text=text[start : entity.end])
         entities.append(entity)
-    return Document(text, id=name, entities=entities, fields=fields_of(entities))
+    return Document(text, id=name, entities=entities, fields=fields_of(entities), labelled=True)
 
 
 def write(documents: Iterable[Document], folder: Path, losses: Losses) -> None:

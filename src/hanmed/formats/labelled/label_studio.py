@@ -4,6 +4,8 @@ from typing import Any
 
 from hanmed.core.document import Document
 
+_MODEL = "hanmed"
+
 
 def flattened(record: dict[str, Any]) -> dict[str, Any]:
     """A task as a plain record. Its labels are the last annotation that was not skipped, or else a prediction."""
@@ -22,7 +24,15 @@ def flattened(record: dict[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def task_of(document: Document) -> dict[str, Any]:
+def is_ours(record: dict[str, Any]) -> bool:
+    predictions = record.get("predictions")
+    is_predicted = isinstance(predictions, list) and any(
+        isinstance(own, dict) and own.get("model_version") == _MODEL for own in predictions
+    )
+    return is_predicted and not record.get("annotations")
+
+
+def task_of(document: Document, *, of_results: bool) -> dict[str, Any]:
     """For the labelling interface whose controls are named `label` and `text`, as in the NER template."""
     result = [
         {
@@ -34,6 +44,10 @@ def task_of(document: Document) -> dict[str, Any]:
         }
         for number, entity in enumerate(document.entities)
     ]
-    is_predicted = any(entity.score is not None for entity in document.entities) or document.status
-    data = {"text": document.text, "id": document.id, "meta": document.meta}
-    return {"data": data, "predictions" if is_predicted else "annotations": [{"result": result}]}
+    task: dict[str, Any] = {"data": {"text": document.text, "id": document.id, "meta": document.meta}}
+    # Label Studio counts a task with any annotation as done, even an empty one.
+    if of_results or any(entity.score is not None for entity in document.entities):
+        task["predictions"] = [{"model_version": _MODEL, "result": result}]
+    elif result or document.labelled:
+        task["annotations"] = [{"result": result}]
+    return task

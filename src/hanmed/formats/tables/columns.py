@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from hanmed.core.document import Document, Entity
-from hanmed.formats.tables.sheet import HAN, unique_name
-from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, chinese_names
+from hanmed.formats.tables.sheet import HAN, unique_names
+from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, TASK_LABELS, chinese_names
 
 IN_CHINESE = {
     "malignant": "恶性",
     "suspected": "疑似",
     "treated": "治疗后",
     "none": "无",
+    "unread": "未读取",
     "definite": "明确",
     "left": "左",
     "right": "右",
@@ -55,10 +56,11 @@ def _sizes(document: Document) -> Iterable[str]:
     return dict.fromkeys("×".join(f"{number:g}" for number in size) for size in sizes if size)
 
 
+_STATUS = _Column("status", "状态", lambda document: [document.status or ""], is_coded=True)
 _NEGATED = _texts("negated", "否定项", lambda entity: entity.attributes["negated"])
 _ATTRIBUTES = {
     "tumor": [
-        _Column("status", "状态", lambda document: [document.status or ""], is_coded=True),
+        _STATUS,
         _of_primaries("name", "原发部位规范名"),
         _of_primaries("icd10", "建议ICD-10"),
         _of_primaries("laterality", "侧别", is_coded=True),
@@ -82,6 +84,14 @@ _ATTRIBUTES = {
 _REVIEW = _Column("needs_review", "需复核", lambda document: ["yes" if document.needs_review else "no"], is_coded=True)
 
 
+def are_results(headings: Sequence[object]) -> bool:
+    """Whether this header is of a table that hanmed wrote. A registrar's own table may have a 需复核 too."""
+    own = {heading.partition(" (")[0] for heading in headings if isinstance(heading, str)}
+    if own & {"needs_review", "source_rows", ":START_ID", "id:ID"} or {"来源行", "冲突"} <= own:
+        return True
+    return "需复核" in own and any(own.issuperset(names.values()) for names in TASK_LABELS.values())
+
+
 class ResultColumns:
     """A column for each field, then the attributes, then the review flag, in the language of the user's headings.
 
@@ -91,14 +101,14 @@ class ResultColumns:
     def __init__(self, labels: Sequence[str], task: str | None, *, of_results: bool = True) -> None:
         fields = [_field(label, chinese_names(task).get(label, label)) for label in labels]
         self.of_results = of_results
-        self._columns = [*fields, *_ATTRIBUTES.get(task or "", []), _REVIEW] if of_results else fields
+        attributes = _ATTRIBUTES.get(task or "", [])
+        status = [] if _STATUS in attributes else [_STATUS]
+        self._columns = [*fields, *attributes, _REVIEW, *status] if of_results else fields
 
     def headings(self, theirs: Sequence[str]) -> list[str]:
         """Never the same as one of the user's."""
-        chinese, taken = HAN.search("".join(theirs)), list(theirs)
-        for column in self._columns:
-            taken.append(unique_name(column.chinese if chinese else column.english, taken))
-        return taken[len(theirs) :]
+        chinese = HAN.search("".join(theirs))
+        return unique_names((column.chinese if chinese else column.english for column in self._columns), theirs)
 
     def cells(self, document: Document, theirs: Sequence[str]) -> list[str]:
         words = IN_CHINESE if HAN.search("".join(theirs)) else {}

@@ -1,66 +1,108 @@
-"""Reads Excel workbooks."""
+"""Reads Excel workbooks, and the other tables that hospital systems give their name."""
 
-import re
+import io
 import zipfile
 import zlib
-from functools import partial
-from pathlib import Path
 from typing import Any
 
+from lxml import etree
 from python_calamine import CalamineError, CalamineWorkbook, SheetMetadata, SheetTypeEnum, SheetVisibleEnum
 
 from hanmed.errors import HanmedError
-from hanmed.formats.limits import MAX_SHEET_CELLS, check_size, check_unpacked_size
+from hanmed.formats.limits import check_size, check_unpacked_size
 from hanmed.formats.request import Records, Request
-from hanmed.formats.tables import rows
-from hanmed.formats.tables.sheet import Sheet, numbered
+from hanmed.formats.tables import delimited, markup, rows
+from hanmed.formats.tables.numbers import as_shown, id_pattern
+from hanmed.formats.tables.sheet import Look, Merge, Sheet, numbered
+from hanmed.formats.text import read_lines, read_text
+from hanmed.formats.xlsx.package import Package
+from hanmed.formats.xlsx.survey import Survey
 
-_FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d{1,9})"[^>/]*>')
-
-
-def _check_extent(path: Path) -> None:
-    """calamine holds a sheet as a full grid, so one stray far cell would take all the memory there is."""
-    with zipfile.ZipFile(path) as archive:
-        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
-            columns, last_row = set[bytes](), 0
-            with archive.open(name) as stream:
-                for block in iter(partial(stream.read, 1 << 22), b""):
-                    if cells := _FILLED_CELL.findall(block):
-                        columns.update(letters for letters, _ in cells)
-                        last_row = max(last_row, int(cells[-1][1]))
-            width = max((sum((c - 64) * 26**n for n, c in enumerate(own[::-1])) for own in columns), default=0)
-            if width * last_row > MAX_SHEET_CELLS:
-                raise HanmedError(
-                    f"{path}: a sheet spans {last_row:,} rows by {width:,} columns, over the limit of "
-                    f"{MAX_SHEET_CELLS:,} cells. Delete its stray cells, or save it as CSV."
-                )
+_ZIP, _OLE = b"PK", b"\xd0\xcf\x11\xe0"
+Grid = list[list[Any]]
 
 
-def _cell(value: Any) -> Any:
-    # Excel has only floats, but a record number is 123 and not 123.0.
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+def _grid(source: CalamineWorkbook, about: SheetMetadata) -> tuple[Grid, Look]:
+    sheet = source.get_sheet_by_name(about.name)
+    merges = [Merge(*first, *last) for first, last in sheet.merged_cell_ranges]
+    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return cells, Look(about.visible != SheetVisibleEnum.Visible, merges)
 
 
-def _sheet(source: CalamineWorkbook, about: SheetMetadata, request: Request) -> Sheet:
-    grid = source.get_sheet_by_name(about.name, load_merged_cells=False)
-    cells = grid.to_python(skip_empty_area=False, preserve_errors=True)
-    request.expect(len(cells[1:]))
-    lines = numbered(list(map(_cell, row)) for row in cells)
-    return Sheet(about.name, lines, hidden=about.visible != SheetVisibleEnum.Visible)
+def _add_old_formats(grids: dict[str, tuple[Grid, Look]], request: Request) -> None:
+    """calamine gives an .xls file's values, but not its number formats or what is hidden."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(request.path, formatting_info=True, logfile=io.StringIO(), ragged_rows=True)
+        formats = [getattr(book.format_map.get(style.format_key), "format_str", "") or "" for style in book.xf_list]
+        for name, (cells, look) in grids.items():
+            sheet = book.sheet_by_name(name)
+            look.hidden_rows = {at for at, row in sheet.rowinfo_map.items() if row.hidden}
+            look.hidden_columns = {at for at, column in sheet.colinfo_map.items() if column.hidden}
+            for at, row in enumerate(cells):
+                for column in (column for column, cell in enumerate(row) if type(cell) in (int, float)):
+                    code = formats[sheet.cell_xf_index(at, column)]
+                    if id_pattern(code):
+                        row[column] = as_shown(row[column], code)
+                    elif code not in ("", "General"):
+                        look.number_formats[at, column] = code
+    except Exception:  # it raises anything, on files that other programs than Excel wrote
+        request.tell(
+            f"{request.path}: its number formats and hidden columns could not be read. To keep them, save it as .xlsx."
+        )
+
+
+def _workbook(request: Request, *, is_zip: bool) -> list[Sheet]:
+    path, survey = request.path, None
+    if is_zip:
+        check_unpacked_size(path)
+        with Package(path) as package:
+            survey = Survey(package) if package.workbook.endswith(".xml") else None
+    # From a stream, calamine goes by the content: hospital systems often misname .xls and .xlsx.
+    with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as source:
+        grids = {s.name: _grid(source, s) for s in source.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet}
+    if not is_zip:
+        _add_old_formats(grids, request)
+    book = []
+    for name, (cells, look) in grids.items():
+        if survey:
+            look.package = path
+            survey.amend(name, cells)
+        request.expect(len(cells[1:]))
+        values = ([as_shown(cell) if type(cell) is float else cell for cell in row] for row in cells)
+        book.append(Sheet(name, numbered(values), look))
+    return book
 
 
 def read(request: Request) -> Records:
     path = request.path
     check_size(path)
+    damaged = HanmedError(
+        f"{path}: damaged, password-protected or not an Excel workbook. Open it and save it as .xlsx."
+    )
+    with path.open("rb") as stream:
+        start = stream.read(4)
+    if not start.startswith((_ZIP, _OLE)):
+        first = next((line.strip() for line in read_lines(path) if line.strip()), "")
+        if first.startswith("MIME-Version"):
+            raise damaged
+        return (
+            rows.documents(markup.sheets(read_text(path), path), request)
+            if first.startswith("<")
+            else delimited.read(request)
+        )
     try:
-        if zipfile.is_zipfile(path):
-            check_unpacked_size(path)
-            _check_extent(path)
-        # From a stream, calamine goes by the content: hospital systems often misname .xls and .xlsx.
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as source:
-            book = [_sheet(source, s, request) for s in source.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    except (CalamineError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error):
-        raise HanmedError(
-            f"{path}: damaged, password-protected or not an Excel workbook. Open it and save it as .xlsx."
-        ) from None
+        book = _workbook(request, is_zip=start.startswith(_ZIP))
+    except (
+        CalamineError,
+        EOFError,
+        KeyError,
+        NotImplementedError,
+        ValueError,
+        etree.Error,
+        zipfile.BadZipFile,
+        zlib.error,
+    ):
+        raise damaged from None
     return rows.documents(book, request)

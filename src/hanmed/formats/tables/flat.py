@@ -3,36 +3,36 @@
 import pickle
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from hanmed.core.document import Document
 from hanmed.formats.tables.columns import ResultColumns
-from hanmed.formats.tables.sheet import unique_name
+from hanmed.formats.tables.sheet import Row, unique_name
 
 
 class FlatTable:
     """The rows wait in a nameless file in `scratch`, so that memory does not grow with them."""
 
     def __init__(self, scratch: Path) -> None:
-        self._scratch = scratch
+        self._spool = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
         self._count = 0
         self._last: dict[str, None] = {}  # the headings of loose text, which reads best after the other columns
         self.kinds: dict[str, set[type]] = {}  # the types of each heading's values
         self.types: dict[str, Any] = {}
 
-    @cached_property
-    def _spool(self) -> IO[bytes]:
-        return tempfile.TemporaryFile(dir=self._scratch)
+    def close(self) -> None:
+        with suppress(OSError):  # the full disk that stopped the job
+            self._spool.close()
 
     def __len__(self) -> int:
         return self._count
 
     def add(self, document: Document) -> None:
-        if row := document.row:
-            cells = dict(zip(row.sheet.headings, (None if c == "" else c for c in row.line.cells), strict=True))
+        if isinstance(row := document.origin, Row):
+            cells = dict(zip(row.sheet.headings, (None if c == "" else c for c in row.cells), strict=True))
             self.types |= row.sheet.types
         else:
             text = unique_name("text", list(document.meta))
@@ -40,7 +40,7 @@ class FlatTable:
             self._last[text] = None
         for heading, value in cells.items():
             self.kinds.setdefault(heading, set()).add(type(value))
-        pickle.dump((cells, replace(document, text="", meta={}, row=None)), self._spool)
+        pickle.dump((cells, replace(document, text="", meta={}, origin=None)), self._spool)
         self._count += 1
 
     @property

@@ -1,117 +1,108 @@
-"""Tables as people keep them: finding the header and the text among titles, blanks and other columns."""
+"""Which columns of a table hold its text, and which others might."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from hanmed.errors import HanmedError, TextColumnError
-from hanmed.formats.tables.sheet import HAN, Sheet, count_filled, unique_name
-
-_CERTAIN_TEXT = re.compile("text|原文")
-_TEXT = re.compile("text|report|原文|文本|正文|说明书|(检查)?报告(内容|文本)?|病历内容")
-# The two halves in which hospitals export a report. A clinician's 临床诊断 is neither.
-_FINDINGS = re.compile("findings|.{0,4}(所见|影像表现|影像学表现|检查描述|影像描述)")
-_IMPRESSION = re.compile(
-    "impression|conclusion|(?!临床|入院|出院|门诊|初步|审核).{0,4}(意见|结论|印象|提示|诊断|诊断结果)"
-)
-_SENTENCE = re.compile(HAN.pattern + "[，。；,;]")
-_HEADER_WITHIN = 30
+from hanmed.formats.tables.cells import TEXT_KINDS, Kind, heading_key, is_medical, is_prose, kind_of
+from hanmed.formats.tables.header import find_header
+from hanmed.formats.tables.sheet import Sheet, filled
 
 
-def plain(cell: object) -> str:
-    return "".join(unicodedata.normalize("NFKC", str(cell)).lower().split())
-
-
-def is_prose(cell: object) -> bool:
-    return isinstance(cell, str) and (bool(_SENTENCE.search(cell)) or len(HAN.findall(cell[:200])) >= 25)
-
-
-def _is_value(cell: object) -> bool:
-    return not isinstance(cell, str) or bool(re.fullmatch(r"[\d./: -]+", cell))
-
-
-def names_text(cells: Sequence[object]) -> bool:
-    """Whether a row is a header with a heading that hospitals give to their text."""
-    known = (kind.fullmatch(plain(cell)) for kind in (_TEXT, _FINDINGS, _IMPRESSION) for cell in cells)
-    # In a row of prose, a cell such as 待诊断 is a patient's value and no heading.
-    return not any(map(is_prose, cells)) and any(known)
-
-
-def _find_header(sheet: Sheet, named: list[str]) -> int | None:
-    top = [line.cells for line in sheet.top[:_HEADER_WITHIN]]
-    widest = max(map(count_filled, top))
-    wide = [at for at, row in enumerate(top) if count_filled(row) * 2 > widest]
-    first_record = next((at for at in wide if any(map(is_prose, top[at]))), None)
-    for at in wide:
-        if any(name in map(plain, top[at]) for name in named) or names_text(top[at]):
-            return at
-    # Otherwise it is the widest row of names above the first record, if there is one.
-    above = [at for at in wide[:1] if first_record is None] or [at for at in wide if at < (first_record or 0)]
-    names = [at for at in above if 2 * sum(map(_is_value, top[at])) < count_filled(top[at])]
-    return max(names, key=lambda at: count_filled(top[at]), default=None)
-
-
-def _column_letters(column: int) -> str:
-    return (_column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
-
-
-def _sample(sheet: Sheet) -> list[list[Any]]:
-    """The filled cells of each column, from the first rows."""
-    rows = [line.cells for line in sheet.top if sheet.is_body(line)]
-    return [[row[at] for row in rows if row[at] != ""] for at in range(len(sheet.headings))]
-
-
-def _find_text(sheet: Sheet, named: list[str], ignored: Sequence[str]) -> list[int] | None:
-    """The text columns: none if the sheet holds no records, and None if it is not plain which."""
-    headings = [plain(heading) for heading in sheet.headings]
-    if chosen := [headings.index(name) for name in named if name in headings]:
+def by_heading(headings: Sequence[str], named: Sequence[str]) -> list[int] | None:
+    """The text columns that the headings settle. None if they contradict each other."""
+    keys = list(map(heading_key, headings))
+    if chosen := [keys.index(name) for name in named if name in keys]:
         return chosen
-    sample = _sample(sheet)
-    shares = [sum(map(is_prose, cells)) / max(len(cells), 1) for cells in sample]
-    prose = [at for at, share in enumerate(shares) if share >= 0.5 and headings[at] not in ignored]
-    certain, known, findings, impression = (
-        [at for at, heading in enumerate(headings) if kind.fullmatch(heading)]
-        for kind in (_CERTAIN_TEXT, _TEXT, _FINDINGS, _IMPRESSION)
-    )
-    if len(findings) == len(impression) == 1 and not certain:
+    kinds = list(map(kind_of, headings))
+    certain, whole, findings, impression = ([at for at, own in enumerate(kinds) if own is kind] for kind in TEXT_KINDS)
+    if certain or (whole and not findings and not impression):
+        return (certain or whole) if len(certain or whole) == 1 else None
+    if findings and impression:
         return findings + impression
-    known = certain or (known if not findings and not impression else [])
-    if len(known) == 1 and (known[0] in prose or not prose):
-        return known
-    candidates = sorted({*prose, *findings, *impression})
-    if len(candidates) > 1 or (not candidates and not named and any(shares)):
-        return None
-    return candidates
+    return None if whole else []
 
 
-def lay_out(book: Sequence[Sheet], place: str, *, text_columns: Sequence[str], ignored: Sequence[str]) -> None:
-    """Fill in each sheet's header, headings and text columns. `ignored` headings never hold the text."""
+class _Columns:
+    """What the first rows of a sheet show of each column."""
+
+    def __init__(self, sheet: Sheet, ignored: Collection[str]) -> None:
+        rows = [line.cells for line in sheet.top if sheet.is_body(line) and 2 * line.missing < sheet.width]
+        self.cells: list[list[Any]] = [filled([row[at] for row in rows]) for at in range(sheet.width)]
+        own = {at: cells for at, cells in enumerate(self.cells) if heading_key(sheet.headings[at]) not in ignored}
+        self.prose = [at for at, cells in own.items() if cells and 2 * sum(map(is_prose, cells)) >= len(cells)]
+        self.text = [at for at, cells in own.items() if at in self.prose or any(map(is_medical, cells))]
+        kinds = list(map(kind_of, sheet.headings))
+        self.headed = [at for at in own if kinds[at] in TEXT_KINDS]
+        self.unknown = [at for at in own if kinds[at] not in (Kind.PERSON, Kind.OTHER)]
+
+
+def _find_text(sheet: Sheet, columns: _Columns, named: Sequence[str]) -> list[int] | None:
+    """The text columns: none if the sheet shows no text, and None if it is not plain which."""
+    settled = by_heading(sheet.headings, named)
+    is_named = any(heading_key(heading) in named for heading in sheet.headings)
+    # A column headed 报告 may hold only a number, or a link.
+    if settled and (is_named or len(settled) > 1 or settled[0] in columns.text or not columns.prose):
+        return settled
+    candidates = [at for at in columns.unknown if at in columns.text or (at in columns.headed and not settled)]
+    candidates = candidates or columns.prose
+    return candidates if len(candidates) < 2 else None
+
+
+def lay_out(
+    book: Sequence[Sheet], place: str, *, text_columns: Sequence[str], ignored: Collection[str]
+) -> list[HanmedError]:
+    """Fill in each sheet's header and text columns, and return the questions about sheets that were left.
+
+    It raises a question that leaves nothing plain to read. `ignored` headings never hold the text.
+    """
     used = [sheet for sheet in book if sheet.top]
     if not used:
         raise HanmedError(f"{place}: the table is empty.")
 
-    def problem(sheet: Sheet, cause: str) -> HanmedError:
-        where = f"{place}, sheet {sheet.name}" if len(used) > 1 else place
-        message = f"{where}: {cause} among {', '.join(sheet.headings)}. Name it with --text-column."
-        return TextColumnError(message, sheet.headings)
+    def question(sheet: Sheet, cause: str, among: Sequence[int] = ()) -> HanmedError:
+        listed = ", ".join(sheet.headings)
+        likely = " and ".join(sheet.headings[at] for at in among)
+        hint = f" {likely} could be, and you can name more than one." if len(among) > 1 else ""
+        return TextColumnError(
+            f"{sheet.place}: {cause} among {listed}. Name it with --text-column.{hint}", sheet.headings
+        )
 
-    named = [plain(name) for name in text_columns]
+    named = list(map(heading_key, text_columns))
     for sheet in used:
-        if not sheet.header and (at := _find_header(sheet, named)) is not None:
-            sheet.header = sheet.top[at]
-        for column, cell in enumerate(sheet.header.cells if sheet.header else [""] * sheet.width):
-            sheet.headings.append(unique_name(str(cell).strip() or _column_letters(column), sheet.headings))
+        sheet.place = f"{place}, sheet {sheet.name}" if len(used) > 1 else place
+        find_header(sheet, named)
     largest = max(used, key=lambda sheet: len(sheet.top) * sheet.width)
     for name in text_columns:
-        if not any(plain(name) in map(plain, sheet.headings) for sheet in used):
-            raise problem(largest, f"no column {name}")
-    for sheet in used:
-        if (columns := _find_text(sheet, named, ignored)) is None:
-            raise problem(sheet, "cannot tell the text column")
-        sheet.text_columns = columns
+        if not any(heading_key(name) in map(heading_key, sheet.headings) for sheet in used):
+            raise question(largest, f"no column {name}")
+    shown = {sheet: _Columns(sheet, ignored) for sheet in used}
+    unclear = []
+    for sheet, columns in shown.items():
+        chosen = _find_text(sheet, columns, named)
+        if chosen is None and columns.prose:
+            raise question(sheet, "cannot tell the text column", [at for at in columns.unknown if at in columns.text])
+        sheet.text_columns = chosen or []
+        unclear += [sheet] if chosen is None else []
+    # Beside plain sheets, terse text under an unknown heading is as likely a list of codes as of reports.
+    terse = [
+        s
+        for s in used
+        if s.text_columns and not by_heading(s.headings, named) and not shown[s].prose and not shown[s].headed
+    ]
+    if any(sheet.text_columns and sheet not in terse for sheet in used):
+        for sheet in terse:
+            sheet.text_columns = []
+        unclear += terse
     if not any(sheet.text_columns for sheet in used):
-        # Terse records do not look like prose, but a lone column can be nothing else.
-        largest.text_columns = [at for at, cells in enumerate(_sample(largest)) if cells]
+        if unclear:
+            raise question(unclear[0], "cannot tell the text column")
+        # Terse records do not look like text, but a lone column can be nothing else.
+        largest.text_columns = [at for at, cells in enumerate(shown[largest].cells) if cells]
         if len(largest.text_columns) != 1:
-            raise problem(largest, "no text column")
+            raise question(largest, "no text column")
+    for sheet, columns in shown.items():
+        sheet.other_text = [at for at in columns.text if at not in sheet.text_columns]
+        if sheet not in unclear:
+            sheet.watched = [at for at in columns.unknown if at not in sheet.text_columns and at not in columns.text]
+    return [question(sheet, "not read, although it has medical text: cannot tell the text column") for sheet in unclear]

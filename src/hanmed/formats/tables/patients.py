@@ -1,15 +1,21 @@
 """Registries count patients, not reports: one row for each patient and primary tumour."""
 
+import re
 import unicodedata
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from hanmed.core.document import Document
+from hanmed.core.reasons import EMPTY, UNREAD
 from hanmed.errors import HanmedError
+from hanmed.formats.records import spelt
+from hanmed.formats.tables.cells import heading_key
 from hanmed.formats.tables.columns import IN_CHINESE
 from hanmed.formats.tables.dates import read_date
-from hanmed.formats.tables.layout import plain
 from hanmed.formats.tables.sheet import HAN
 from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
 
@@ -34,6 +40,26 @@ _BOTH_SIDES = "reports give different sides", "各报告的侧别不一致"
 _SUBSITES = "reports give different parts of the organ", "各报告的具体部位不一致"
 _SIZES = "different sizes on the latest date", "最近日期有不同的大小"
 _SHARED = "a size or metastasis may belong to another primary", "大小或转移可能属于另一原发肿瘤"
+_LONGEST_CELL = 30_000
+_UNREAD = "a report could not be read", "有报告未能读取"
+_PLACEHOLDER = re.compile(
+    r"[\W_0]*|x+|9{4,}|-1|\\n|\W*(?:null|none|nil|nan|nat|n/?\.?a|unknown|undefined|missing|tbd)\W*|#.*[!?]"
+    r"|\W*(?:暂?无.{0,3}|没有|[未不](?:知|详|明|填写?|提供|登记|住院)|空[白值]?|缺失?|待[补查定填].?|门诊|急诊|体检|外院|匿名|保密|同上)\W*",
+    re.IGNORECASE,
+)
+
+
+def patient_id(cell: object) -> str:
+    """Empty for what only stands in for a missing one."""
+    text = "" if cell is None else unicodedata.normalize("NFKC", spelt(cell)).strip()
+    return "" if _PLACEHOLDER.fullmatch(text) else text
+
+
+def _listed(values: Iterable[str]) -> str:
+    """The distinct values in one cell. Past what Excel can hold, the rest are counted: each has its own row."""
+    distinct = list(dict.fromkeys(values))
+    shown = bisect_right(list(accumulate(len(value) + 1 for value in distinct)), _LONGEST_CELL)
+    return ",".join(distinct[:shown]) + (f",… (+{len(distinct) - shown})" if shown < len(distinct) else "")
 
 
 class _Primary(NamedTuple):
@@ -50,6 +76,7 @@ class _Report(NamedTuple):
     primaries: tuple[_Primary, ...]
     sizes: tuple[str, ...]
     metastases: tuple[tuple[str, str], ...]  # the name and certainty of each
+    is_unread: bool
 
 
 def _report_of(document: Document, when: date | None) -> _Report:
@@ -59,7 +86,9 @@ def _report_of(document: Document, when: date | None) -> _Report:
     primaries = dict.fromkeys(_Primary(*(own[key] for key in _Primary._fields)) for own in attributes(PRIMARY_SITE))
     metastases = dict.fromkeys((own["name"], own["certainty"]) for own in attributes(METASTATIC_SITE))
     sizes = document.fields.get(PRIMARY_SIZE, ())
-    return _Report(document.id or "", when, tuple(primaries), tuple(sizes), tuple(metastases))
+    return _Report(
+        document.id or "", when, tuple(primaries), tuple(sizes), tuple(metastases), document.status == UNREAD
+    )
 
 
 def _tumours(reports: list[_Report]) -> dict[tuple[str, str | None], list[_Report]]:
@@ -87,19 +116,17 @@ class Patients:
 
     def _cell(self, document: Document, column: str) -> Any:
         if self._headings.get(column) not in document.meta:
-            if found := next((key for key in document.meta if plain(key) == plain(column)), None):
+            if found := next((key for key in document.meta if heading_key(key) == heading_key(column)), None):
                 self._headings[column] = found
             elif column not in self._headings:
-                raise HanmedError(
-                    f"Record {document.id}: no column {column} among {', '.join(document.meta) or 'none'}."
-                )
+                raise HanmedError(f"The records have no column {column} among {', '.join(document.meta) or 'none'}.")
         return document.meta.get(self._headings[column])
 
     def add(self, document: Document) -> Document:
         cell = self._cell(document, self._patient_column)
         when = read_date(self._cell(document, self._date_column)) if self._date_column else None
-        if document.entities or document.status != "none":
-            patient = "" if cell is None else unicodedata.normalize("NFKC", str(cell)).strip()
+        if (document.entities or document.status != "none") and document.review_reasons[:1] != [EMPTY]:
+            patient = patient_id(cell)
             # Reports without a patient id must not be merged into one patient.
             key = patient, "" if patient else document.id or ""
             self._reports.setdefault(key, []).append(_report_of(document, when))
@@ -112,11 +139,13 @@ class Patients:
         yield [self._patient_column, *(heading[self._chinese] for heading in _HEADINGS)]
         for (patient, _), reports in self._reports.items():
             tumours = _tumours(reports)
+            owners = Counter(id(report) for own in tumours.values() for report in own)
             for tumour, own in tumours.items():
-                shared = [r for r in own if sum(bool(not r.primaries or _about(r, other)) for other in tumours) > 1]
+                shared = [report for report in own if owners[id(report)] > 1]
                 conflicts = {
                     _NO_PATIENT: not patient,
                     _NO_DATE: self._date_column and any(report.date is None for report in own),
+                    _UNREAD: any(report.is_unread for report in own),
                     _NO_SITE: not tumour[0],
                     _BOTH_SIDES: sum(organ == tumour[0] for organ, _ in tumours) > 1,
                     _SHARED: any(report.sizes or report.metastases for report in shared),
@@ -135,7 +164,7 @@ class Patients:
         conflicts[_SIZES] = (
             latest and latest.date and any(r.date == latest.date and r.sizes != latest.sizes for r in measured)
         )
-        spread = [metastasis for report in reports for metastasis in report.metastases]
+        spread = dict.fromkeys(metastasis for report in reports for metastasis in report.metastases)
         certainty = (
             ("definite" if any(site.certainty == "definite" for site in sites) else "suspected") if sites else None
         )
@@ -147,8 +176,8 @@ class Patients:
             min(dates, default=None),
             ",".join(latest.sizes) if latest else None,
             latest.date if latest else None,
-            ",".join(dict.fromkeys(name for name, _ in spread)),
-            ",".join(dict.fromkeys(name for name, _ in spread if (name, "definite") not in spread)),
-            ",".join(report.id for report in reports),
+            _listed(name for name, _ in spread),
+            _listed(name for name, _ in spread if (name, "definite") not in spread),
+            _listed(report.id for report in reports),
             "; ".join(conflict[self._chinese] for conflict, found in conflicts.items() if found),
         ]

@@ -18,7 +18,7 @@ function details({ icd10, mm, certainty, role, negated }) {
 
 export function fields(record, { batch, name }, { change, pick }) {
   const status = record.status && h("label.status", {}, h("h3", {}, t(":status")),
-    select("status", ["malignant", "suspected", "treated", "none"].map((key) => [key, t(key)]), record.status, (chosen) => change(() => ({ status: chosen }))));
+    select("status", ["malignant", "suspected", "treated", "none", "unread"].map((key) => [key, t(key)]), record.status, (chosen) => change(() => ({ status: chosen }))));
   const groups = batch.labels.map((label) => {
     const mentions = record.entities.filter((entity) => entity.label === label);
     const firsts = [...new Map(mentions.reverse().map((entity) => [entity.text, entity])).values()].sort((a, b) => a.start - b.start);

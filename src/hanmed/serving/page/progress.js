@@ -15,8 +15,9 @@ export function meter(batch) {
 }
 
 export function problems(batch, retried) {
-  const { count, messages, headings } = batch.problems;
-  if (!count) return null;
+  const { count, messages, headings, notes } = batch.problems;
+  const read = notes && h("details.notes", {}, h("summary", {}, t("notes")), h("ul", {}, notes.map((note) => h("li", {}, note))));
+  if (!count) return read;
   const onsubmit = async (event) => {
     event.preventDefault();
     await call("POST", `batches/${batch.id}/retry`, { text_columns: new FormData(event.target).getAll("column") });
@@ -29,5 +30,6 @@ export function problems(batch, retried) {
   return h("form.problems", { onsubmit },
     choosing && [h("b", {}, t("whichColumn")), h("div.columns", {}, columns)],
     causes,
+    read,
     batch.state === "failed" && h("button.primary", {}, t(choosing ? "extract" : "retry")));
 }

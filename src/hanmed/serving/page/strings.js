@@ -75,6 +75,8 @@ const WORDS = {
   suspected: ["疑似", "Suspected"],
   treated: ["治疗后", "Treated"],
   none: ["无肿瘤", "No tumour"],
+  unread: ["未读取", "Unread"],
+  notes: ["读取了哪些列", "What was read"],
   definite: ["明确", "Definite"],
   left: ["左", "Left"],
   right: ["右", "Right"],
