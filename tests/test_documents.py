@@ -1,12 +1,13 @@
 """Word, PDF, HTML and the knowledge graph."""
 
 import csv
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from pathlib import Path
 
 import docx
 import pytest
-from conftest import ROOT, write_jsonl
+from conftest import ROOT, Reading, write_jsonl
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -55,11 +56,57 @@ def test_a_word_table_of_many_patients_is_a_record_a_row(tmp_path):
     ]
 
 
-def pdf(path, pages):
+def in_control(element):
+    control, content = docx.oxml.OxmlElement("w:sdt"), docx.oxml.OxmlElement("w:sdtContent")
+    element.addprevious(control)
+    control.append(content)
+    content.append(element)
+
+
+def test_content_controls_around_a_run_paragraph_cell_row_or_table(tmp_path):
+    document, table, path = word(tmp_path / "a.docx", [["检查所见", REPORT], ["诊断意见", "肺癌。"]])
+    [title] = document.paragraphs
+    for element in [title.runs[0]._r, title._p, table.cell(0, 1)._tc, table.rows[1]._tr, table._tbl]:
+        in_control(element)
+    document.save(path)
+    assert Reading(path).texts == [f"影像报告\n检查所见\t{REPORT}\n诊断意见\t肺癌。"]
+
+
+@pytest.mark.parametrize(("first", "count"), [("检查项目", 1), ("住院号", 3)])
+def test_the_paragraphs_around_a_table_are_read(tmp_path, first, count):
+    document, _, path = word(tmp_path / "a.docx", [[first, "结论"], ["甲", "肝囊肿。"], ["乙", "未见异常。"]])
+    document.add_paragraph("出院诊断：胃窦癌。")
+    document.save(path)
+    texts = Reading(path).texts
+    assert len(texts) == count and "肝囊肿" in texts[0] and texts[-1].endswith("胃窦癌。")
+
+
+def test_a_word_cell_merged_down_a_thousand_rows(tmp_path):
+    document, table, path = word(tmp_path / "a.docx", [["住院号", "报告"]])
+    for number in range(1000):
+        cells = table.add_row().cells
+        cells[0].text, cells[1].text = "" if number else "001", "未见异常。"
+        cells[0]._tc.vMerge = "continue" if number else "restart"
+    document.save(path)
+    assert [(d.meta, d.text.count("未见")) for d in Reading(path).documents] == [({"住院号": "001"}, 1000)]
+
+
+def test_a_scan_pasted_into_word_is_named(tmp_path, tumor):
+    document, _, path = word(tmp_path / "a.docx", [["姓名", "某"]])
+    Image.new("L", (20, 28)).save(tmp_path / "scan.png")
+    document.add_picture(str(tmp_path / "scan.png"), width=docx.shared.Cm(15))
+    document.save(path)
+    read = Reading(path)
+    assert "a large picture" in read.errors[0] and tumor(read.documents[0]).status == "unread"
+
+
+def pdf(path, pages, scanned=()):
     pdfmetrics.registerFont(UnicodeCIDFont("STSong-Light"))
     canvas = Canvas(str(path))
     for number, lines in enumerate(pages, 1):
         canvas.setFont("STSong-Light", 12)
+        if number in scanned:
+            canvas.drawInlineImage(Image.new("L", (20, 20)), 0, 0, 590, 840)
         if lines is None:
             canvas.drawInlineImage(Image.new("L", (20, 20)), 50, 500)
         for at, line in enumerate([*lines, f"第{number}页"] if lines else []):
@@ -85,6 +132,33 @@ def test_unwrapping_changes_only_line_ends(lines):
 def test_a_scanned_pdf_is_named_as_such(tmp_path, pages, number):
     with pytest.raises(HanmedError, match=f"page {number} is scanned"):
         list(Source([pdf(tmp_path / "a.pdf", pages)]))
+
+
+@pytest.mark.parametrize("stamp", [["扫描仪 创建"], ["某某肿瘤医院病理报告单", "复印件与原件一致"], ["- 2 -"]])
+def test_a_scanned_page_with_a_stamp_is_named_and_the_others_are_read(tmp_path, tumor, stamp):
+    read = Reading(pdf(tmp_path / "a.pdf", [["双肺未见异常。"], stamp], scanned=[2]))
+    assert "双肺未见异常。" in read.texts[0] and [error[:24] for error in read.errors] == ["a.pdf: page 2 is scanned"]
+    assert tumor(read.documents[0]).status == "unread"
+
+
+def test_a_scan_with_its_text_layer_is_read(tmp_path):
+    read = Reading(pdf(tmp_path / "a.pdf", [["右肺上叶癌，纵隔淋巴结转移。"]], scanned=[1]))
+    assert (read.texts, read.errors) == (["右肺上叶癌，纵隔淋巴结转移。"], [])
+
+
+@pytest.mark.parametrize("second", [["某某肿瘤医院", "CT 室"], ["姓名：某某（续）"], []])
+def test_running_headers_and_footers_split_no_sentence(tmp_path, second):
+    start, foot = "两肺纹理增多，气管居中，心影不大，双肺未见", "本报告仅供临床参考"
+    [text] = Reading(
+        pdf(tmp_path / "a.pdf", [["某某肿瘤医院", "CT 室", start, foot], [*second, "恶性征象。", foot]])
+    ).texts
+    assert f"{start}恶性征象。" in text and all(text.count(line) == 1 for line in [*second, foot])
+
+
+def test_many_threads_read_pdf_files_at_once(tmp_path):
+    path = pdf(tmp_path / "a.pdf", [[REPORT[:20]], [REPORT[20:40]]])
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(lambda _: Reading(path).texts[0], range(400))) == {REPORT[:40]}
 
 
 class Page(HTMLParser):

@@ -1,20 +1,40 @@
 """PDF files with a text layer."""
 
 import re
+import threading
+from collections import Counter
 from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import pypdfium2
-from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE, FPDF_PAGEOBJ_PATH
 
 from hanmed.core.document import Document
+from hanmed.core.reasons import INCOMPLETE
 from hanmed.errors import HanmedError
 from hanmed.formats.limits import check_size
 from hanmed.formats.request import Records, Request
+from hanmed.formats.tables.cells import is_medical
+from hanmed.formats.tables.sheet import HAN
+
+# PDFium aborts the process if two threads use it, even on different files, and even to close one.
+_PDFIUM = threading.Lock()
 
 _STARTS_ITEM = re.compile(r"【|\[|[\u4e00-\u9fff]{2,6}[:：]|\d{1,2}(?:[、．)）]|\.(?!\d))")
-_PAGE_NUMBER = re.compile(r"[-—第共页/，, \d]{1,20}")
+_PAGE_NUMBER = re.compile(r"[-—第共页/，, \d]{1,20}|(?i:page ?\d+(?: ?(?:of|/) ?\d+)?)")
+_PAGE_WITHIN_A_LINE = re.compile(r"第 ?\d+ ?(?:/ ?\d+ ?)?页|(?i:page) ?\d+|\b\d+ ?/ ?\d+$")
+_OF_THE_FORM = re.compile(r"医院|姓名|[院案理诊]号|报告单|续[页表)）]|第 ?\d+ ?页|仅供.{0,6}参考|打印(?:时间|日期)")
 _FULL_LINE = 0.8
 _LEAST_WIDTH = 16
+_LARGE_PICTURE = 0.25  # of its page
+_MOST_IN_A_STAMP = 80  # Chinese characters
+_MANY_OUTLINES = 100
+
+
+class _Page(NamedTuple):
+    lines: list[str]
+    is_scanned: bool
 
 
 def unwrapped(lines: list[str]) -> str:
@@ -29,21 +49,78 @@ def unwrapped(lines: list[str]) -> str:
     return "".join(parts).strip()
 
 
+def _is_only_a_stamp(text: str) -> bool:
+    """A page number, a hospital's name or a scanner's mark, and no report."""
+    findings = (line for line in text.splitlines() if is_medical(line) and not _OF_THE_FORM.search(line))
+    return len(HAN.findall(text)) < _MOST_IN_A_STAMP and not any(findings)
+
+
+def _read_page(page: Any) -> _Page:
+    with closing(page), closing(page.get_textpage()) as layer:
+        text = layer.get_text_range()
+        objects = list(page.get_objects([FPDF_PAGEOBJ_IMAGE, FPDF_PAGEOBJ_PATH]))
+        pictures = [own for own in objects if own.type == FPDF_PAGEOBJ_IMAGE]
+        width, height = page.get_size()
+        area = 0.0  # of the pictures that no text layer lies over
+        for picture in pictures:
+            while picture.container:  # its own bounds are within its form
+                picture = picture.container
+            left, bottom, right, top = picture.get_bounds()
+            if _is_only_a_stamp(layer.get_text_bounded(left, bottom, right, top)):
+                area += (right - left) * (top - bottom)
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    is_drawn = bool(pictures) or len(objects) > _MANY_OUTLINES
+    is_bare = all(map(_PAGE_NUMBER.fullmatch, lines)) or (len(objects) > _MANY_OUTLINES and _is_only_a_stamp(text))
+    return _Page(lines, area >= _LARGE_PICTURE * width * height or (is_drawn and is_bare))
+
+
+def _read_pages(path: Path) -> list[_Page]:
+    with _PDFIUM:
+        try:
+            with closing(pypdfium2.PdfDocument(path)) as source:
+                return [_read_page(page) for page in source]
+        except pypdfium2.PdfiumError:
+            pass  # raised without the lock, its traceback would keep PDFium's objects
+    raise HanmedError(f"{path}: damaged, password-protected or not a PDF file.")
+
+
+def _text_of(pages: list[list[str]]) -> str:
+    """The pages as one text. Running headers and footers stand once, at its ends, and so split no sentence."""
+
+    def unnumbered(line: str) -> str:
+        return _PAGE_WITHIN_A_LINE.sub("", line)
+
+    repeats = Counter(line for lines in pages for line in {*map(unnumbered, lines[:4] + lines[-4:])})
+
+    def is_running(line: str) -> bool:
+        is_repeated = repeats[unnumbered(line)] >= max(2, len(pages) // 2)
+        is_of_the_form = len(pages) > 1 and bool(_OF_THE_FORM.search(line))
+        return bool(_PAGE_NUMBER.fullmatch(line)) or (
+            (is_repeated or is_of_the_form) and not is_medical(re.sub(".*医院", "", line))
+        )
+
+    heads: dict[str, str] = {}
+    feet: dict[str, str] = {}
+    body: list[str] = []
+    for lines in pages:
+        first = next((at for at, line in enumerate(lines) if not is_running(line)), len(lines))
+        last = next((at for at in range(len(lines), first, -1) if not is_running(lines[at - 1])), first)
+        for found, own in ((heads, lines[:first]), (feet, lines[last:])):
+            found.update((unnumbered(line), line) for line in own if not _PAGE_NUMBER.fullmatch(line))
+        body += lines[first:last]
+    return "\n".join(filter(None, [*heads.values(), unwrapped(body), *feet.values()]))
+
+
 def read(request: Request) -> Records:
     check_size(request.path)
-    lines: list[str] = []
-    try:
-        with closing(pypdfium2.PdfDocument(request.path)) as source:
-            for number, page in enumerate(source, 1):
-                own = [line.strip() for line in page.get_textpage().get_text_range().splitlines() if line.strip()]
-                own = own[:-1] if len(own) > 1 and _PAGE_NUMBER.fullmatch(own[-1]) else own
-                if not own and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
-                    raise HanmedError(
-                        f"{request.path}: page {number} is scanned, with no text layer. Run OCR on it first."
-                    )
-                lines += own
-    except pypdfium2.PdfiumError:
-        raise HanmedError(f"{request.path}: damaged, password-protected or not a PDF file.") from None
-    if not lines:
+    pages = _read_pages(request.path)
+    scanned = [number for number, page in enumerate(pages, 1) if page.is_scanned]
+    for number in scanned:
+        yield HanmedError(
+            f"{request.path}: page {number} is scanned, or has a large picture, and was not read. Run OCR on it first."
+        )
+    text = _text_of([page.lines for page in pages])
+    if text and not (len(scanned) == len(pages) and _is_only_a_stamp(text)):
+        yield Document(text, id=request.name, gap=INCOMPLETE if scanned else None)
+    elif not scanned:
         raise HanmedError(f"{request.path}: no text layer. If it is scanned, run OCR on it first.")
-    yield Document(unwrapped(lines), id=request.name)
