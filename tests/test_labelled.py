@@ -39,7 +39,7 @@ def test_label_formats_round_trip(tmp_path_factory, to, records):
     for number, own in enumerate(records):
         record = marked([(f"起{text}止", label) if label else text for text, label in own])
         entities = [Entity(**span, text=record["text"][span["start"] : span["end"]]) for span in record["entities"]]
-        documents.append(Document(record["text"], id=str(number), entities=entities))
+        documents.append(Document(record["text"], id=str(number), entities=entities, labelled=True))
     path = tmp_path_factory.getbasetemp() / FILES[to]
     shutil.rmtree(path, ignore_errors=True)
     output = Output(path, [], to)
@@ -93,6 +93,22 @@ def test_results_go_to_label_studio_as_predictions(cli):
         "text": "胃",
         "labels": ["PRIMARY_SITE"],
     }
+
+
+def test_label_studio_gets_no_empty_annotation_for_a_record_that_nobody_labelled(cli, tmp_path):
+    write_jsonl(tmp_path / "a.jsonl", [{"text": "密封保存"}, {"text": "密封保存", "entities": []}])
+    cli("convert", "a.jsonl", "-o", "a.json")
+    cli("extract", "tcm", "a.jsonl", "-o", "b.json")
+    keys = [list(task)[1:] for name in "ab" for task in json.loads(Path(f"{name}.json").read_bytes())]
+    assert keys == [[], ["annotations"], ["predictions"], ["predictions"]]
+
+
+def test_label_studios_spelling_of_a_selected_line_break(tmp_path):
+    write_jsonl(
+        tmp_path / "a.jsonl",
+        [{"text": "当\n归", "label": [{"start": 0, "end": 3, "text": "当\\n归", "labels": ["X"]}]}],
+    )
+    assert spans(Source([tmp_path / "a.jsonl"], labels="require")) == [[(0, 3, "X")]]
 
 
 def test_an_id_cannot_choose_a_brat_path(cli, tmp_path):

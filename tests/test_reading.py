@@ -110,6 +110,23 @@ def test_tag_schemes(tmp_path, tags, separator):
     assert spans(first) == spans(second) == [(0, "益母草", "X"), (4, "艾", "Y"), (5, "姜", "Y")]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "益0 B-X\n母1 I-X\n草2 I-X\n10 O\n",
+        "益 母 草 1\tB-X I-X I-X O\n",
+        "益母草1\tB-X I-X I-X O\n",
+        "益 母 草 1 ||| B-X I-X I-X O\n",
+        "益\x02母\x02草\x021\tB-X\x02I-X\x02I-X\x02O\n",
+        "益母草 n B-NP B-X\n1 m O O\n",
+    ],
+    ids=["Weibo", "a sentence a line", "unspaced", "bars", "Paddle", "CoNLL-2003"],
+)
+def test_other_tag_layouts(tmp_path, content):
+    documents = read(tmp_path / "a.conll", content + "\n" * (content.count("\n") > 1) + content, labels="require")
+    assert [(d.text, spans(d)) for d in documents] == [("益母草1", [(0, "益母草", "X")])] * 2
+
+
 def test_tags_without_labels_are_words(tmp_path):
     [document] = read(tmp_path / "a.txt", "头\tB\n痛\tE\n了\tS\n", labels="require")
     assert (document.words, document.entities) == ([(0, 2), (2, 3)], [])
@@ -134,6 +151,7 @@ def test_tags_without_labels_are_words(tmp_path):
         ("a.jsonl", '{"text": "机密", "entities": [{"start": "0", "end": 1, "label": "X"}]}', "whole start"),
         ("a.jsonl", '{"text": "机密", "entities": [{"start": 0, "end": 9, "label": "X"}]}', "does not match"),
         ("a.bio", "机 B-X\n机密\n", "line 2: expected a character and its tag"),
+        ("a.bio", "机 密 文 件\tB-X I-X O\n", "line 1: a sentence must have as many tags"),
         ("a.xlsx", b"PK\x03\x04 cut short", "damaged"),
     ],
     ids=lambda value: str(value)[:20],

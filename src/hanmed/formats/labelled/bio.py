@@ -13,10 +13,34 @@ from hanmed.formats.text import read_lines
 
 # The token may itself be a space, and other columns may stand between it and the tag.
 _LINE = re.compile(r"(\S+|\s?)[ \t](?:.*[ \t])?([BIMESO])(?:[-_](\S+))?\s*")
+_TAG = r"(?:O|[BIMES](?:[-_]\S+)?)"
+_SENTENCE = re.compile(rf"((?:\S+ +)*?\S+)(?: *\t *| +\|\|\| +| +)({_TAG}(?:\s{_TAG})+)")
 
 
 def looks_like(first_line: str) -> bool:
-    return bool(_LINE.fullmatch(first_line))
+    return bool(_LINE.fullmatch(first_line) or _sentence(first_line))
+
+
+def _sentence(line: str) -> list[tuple[str, str, str]] | None:
+    """The rows of a line that has a whole sentence and then its tags: none if they do not pair up.
+
+    None if it is a token's line, which may have a second tag too, as CoNLL-2003 has.
+    """
+    if not (match := _SENTENCE.fullmatch(line.strip().replace("\x02", " "))):
+        return None
+    tokens, tags = match[1].split(), [(tag[0], tag[2:]) for tag in match[2].split()]
+    if len(tokens) != len(tags) and len(tags) < 3:
+        is_pair = len(tokens) == 1 and len(tokens[0]) == 2 and "\t" not in match[2] and "\t" in line
+        if not is_pair:
+            return None
+    tokens = list(tokens[0]) if len(tokens) == 1 else tokens
+    if len(tokens) == 2 and tokens[1].isascii() and not tokens[0].isascii():  # a word and its part of speech
+        return None
+    return (
+        [(token, part, label) for token, (part, label) in zip(tokens, tags, strict=False)]
+        if len(tokens) == len(tags)
+        else []
+    )
 
 
 def read(request: Request) -> Records:
@@ -24,19 +48,27 @@ def read(request: Request) -> Records:
     rows: list[tuple[str, str, str]] = []
     damaged, count = None, 0
     for number, line in enumerate(chain(read_lines(request.path), [""]), 1):
-        if line.strip() and not line.startswith("-DOCSTART-"):
+        sentence, cause = _sentence(line) if len(line) > 8 else None, None
+        if sentence is not None:
+            rows += sentence
+            cause = None if sentence else "a sentence must have as many tags as tokens"
+        elif is_token := bool(line.strip()) and not line.startswith("-DOCSTART-"):
             if match := _LINE.fullmatch(line):
                 rows.append((match[1] or " ", match[2], match[3] or ""))
             else:
                 cause = "expected a character and its tag, as in '肺 B-SITE'"
-                damaged = damaged or HanmedError(f"{request.path}, line {number}: {cause}.")
-        elif rows or damaged:
+        if cause and not damaged:
+            damaged = HanmedError(f"{request.path}, line {number}: {cause}.")
+        if (sentence is not None or not is_token) and (rows or damaged):
             count += 1
             yield damaged or _document(rows, f"{request.name}:{count}")
             rows, damaged = [], None
 
 
 def _document(rows: list[tuple[str, str, str]], id: str) -> Document:
+    # The Weibo corpus writes each character's place in its word after it.
+    if rows[0][0][1:] == "0" and all(token[1:].isdecimal() for token, _, _ in rows):
+        rows = [(token[0], part, label) for token, part, label in rows]
     text = "".join(token for token, _, _ in rows)
     spans: list[tuple[int, int, str]] = []
     start, open_label = 0, None
@@ -49,7 +81,7 @@ def _document(rows: list[tuple[str, str, str]], id: str) -> Document:
         start, open_label = end, label if part in "BIM" else None
     entities = [Entity(s, e, label, text[s:e]) for s, e, label in spans if label]
     words = [(s, e) for s, e, label in spans if not label]
-    return Document(text, id=id, entities=entities, fields=fields_of(entities), words=words or None)
+    return Document(text, id=id, entities=entities, fields=fields_of(entities), words=words or None, labelled=True)
 
 
 def write(documents: Iterable[Document], path: Path, losses: Losses, *, with_ends: bool) -> None:

@@ -42,9 +42,14 @@ def _conventions(text: str, spans: Sequence[StatedSpan]) -> Iterator[Callable[[i
     yield lambda offset: offset - 1  # a byte order mark was counted
 
 
+def _is_quoted(text: str, quote: str | None) -> bool:
+    """Label Studio writes a selected line break as a backslash and an n."""
+    return quote is None or text.split() in (quote.split(), re.sub(r"\\[rn]", " ", quote).split())
+
+
 def _entity(text: str, span: StatedSpan, convert: Callable[[int], int]) -> Entity | None:
     start, end = convert(span.start), convert(span.end)
-    if not 0 <= start < end <= len(text) or (span.quote is not None and span.quote.split() != text[start:end].split()):
+    if not 0 <= start < end <= len(text) or not _is_quoted(text[start:end], span.quote):
         return None
     score = span.score if isinstance(span.score, int | float) else None
     return Entity(
