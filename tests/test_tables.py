@@ -2,6 +2,8 @@
 
 import csv
 import json
+import subprocess
+import sys
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -56,8 +58,9 @@ def test_a_damaged_row_is_named_and_keeps_its_place_in_a_workbook(tmp_path, tumo
     errors = []
     Output(tmp_path / "out.xlsx", []).write(tumor.pipe(Source([tmp_path / "a.csv"], on_error=errors.append)), [], None)
     assert "line 3: 3 cells, where the table has 2" in str(errors[0])
-    assert "lines 5 to 6: a quotation mark is not closed" in str(errors[1])
-    assert [row[0] for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active.values] == ["序号", "1", "2", "3"]
+    assert "line 5: a quotation mark is not closed" in str(errors[1])
+    rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
+    assert [row[0] for row in rows] == ["序号", "1", "2", "3", "4", "5"] and "未读取" in rows[4]
 
 
 def test_csv_keeps_the_users_cells_and_defuses_only_formulas(cli, tmp_path):
@@ -99,6 +102,22 @@ def test_parquet_keeps_the_users_types_and_has_one_schema_for_results(cli, tmp_p
     scores = json.loads(cli("evaluate", "tumor", "tumor.parquet", "--text-column", "描述", "--json").out)
     assert scores["span"]["f1"] == 100
     cli("extract", "tumor", "a.parquet", "-o", "out.xlsx")
+
+
+def test_nanoseconds_and_zones_need_neither_pandas_nor_a_zone_database(tmp_path):
+    kinds = [pa.timestamp("ns"), pa.timestamp("ns", "Asia/Shanghai"), pa.duration("ns")]
+    own = pa.table(
+        {"text": [LUNG] * 2, **{str(kind): pa.array([1_710_460_800_000_000_123, 0], kind) for kind in kinds}}
+    )
+    pq.write_table(own, tmp_path / "a.parquet")
+    bare = "import sys, zoneinfo; zoneinfo.reset_tzpath([]); sys.modules.update(pytz=None, tzdata=None)"
+    (tmp_path / "pandas.py").write_text("raise ImportError", "utf-8")
+    for name in ("out.parquet", "out.jsonl", "out.xlsx"):
+        arguments = ["-c", f"{bare}; import hanmed.__main__", "extract", "tumor", "a.parquet", "-o", name]
+        subprocess.run([sys.executable, *arguments], cwd=tmp_path, check=True)
+    assert pq.read_table(tmp_path / "out.parquet").select(own.column_names).equals(own)
+    meta = json.loads((tmp_path / "out.jsonl").read_bytes().splitlines()[0])["meta"]
+    assert meta[str(kinds[1])] == "2024-03-15T00:00:00.000000123+00:00"
 
 
 def test_records_with_different_keys_share_one_table(cli, tmp_path):
@@ -186,3 +205,10 @@ def test_one_row_for_each_patient_and_primary(cli, tmp_path):
     assert book.sheetnames == ["a", "患者"] and book["患者"]["F2"].value == datetime(2024, 1, 5)
     with pytest.raises(HanmedError, match="no column 病案号 among 住院号, 日期"):
         cli("extract", "tumor", "a.csv", "--patient-column", "病案号", "-o", "other.xlsx")
+
+
+def test_one_patient_with_more_reports_than_a_cell_can_list(cli, tmp_path):
+    write_jsonl(tmp_path / "a.jsonl", [{"id": f"{n:050}", "住院号": "1", "text": "胃窦癌。"} for n in range(700)])
+    cli("extract", "tumor", "a.jsonl", "--patient-column", "住院号", "-o", "out.xlsx")
+    header, row = openpyxl.load_workbook("out.xlsx")["患者"].values
+    assert row[header.index("来源行")].endswith(f"{587:050},… (+112)")

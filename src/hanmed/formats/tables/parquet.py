@@ -15,7 +15,8 @@ from hanmed.formats.arrow import RESULTS
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables import rows
 from hanmed.formats.tables.flat import FlatTable
-from hanmed.formats.tables.sheet import Sheet, numbered, unique_name
+from hanmed.formats.tables.sheet import Sheet, numbered, unique_names
+from hanmed.formats.tables.times import Nanoseconds, values_of
 
 _TYPES = {
     frozenset([bool]): pa.bool_(),
@@ -33,7 +34,7 @@ _BATCH = 2048
 def _each_row(source: pq.ParquetFile, path: Path) -> Iterator[list[Any]]:
     try:
         for batch in source.iter_batches(_BATCH, use_threads=False):
-            columns = (column.to_pylist(maps_as_pydicts="lossy") for column in batch.columns)
+            columns = map(values_of, batch.columns)
             yield from map(list, zip(*columns, strict=True))
     except (OSError, ValueError, pa.ArrowException):
         raise HanmedError(f"{path}: damaged part of the way through. Export it again.") from None
@@ -68,6 +69,10 @@ def _as_text(value: Any) -> str | None:
     return None if value is None else records.spelt(value).encode("utf-8", "replace").decode()
 
 
+def _as_stored(value: Any) -> Any:
+    return value.ticks if isinstance(value, Nanoseconds) else value
+
+
 def write(table: FlatTable, path: Path) -> None:
     """The user's columns, in their own types where each has just one, and then the results."""
     names = table.headings
@@ -75,14 +80,16 @@ def write(table: FlatTable, path: Path) -> None:
         table.types.get(name) or _TYPES.get(frozenset(table.kinds.get(name, ())) - {type(None)}, pa.string())
         for name in names
     ]
-    for name in RESULTS:
-        names.append(unique_name(name, names))
+    names += unique_names(RESULTS, names)
     schema = pa.schema(zip(names, [*types, *RESULTS.values()], strict=True))
     remaining = iter(table)
     with pq.ParquetWriter(path, schema) as writer:
         while batch := list(islice(remaining, _BATCH)):
             own = zip(*(cells for cells, _ in batch), strict=True)
-            columns = [list(map(_as_text, c) if kind == pa.string() else c) for c, kind in zip(own, types, strict=True)]
+            columns = [
+                list(map(_as_text if kind == pa.string() else _as_stored, c))
+                for c, kind in zip(own, types, strict=True)
+            ]
             results = [document.to_dict() for _, document in batch]
             columns += [[result.get(name) for result in results] for name in RESULTS]
             try:
