@@ -34,7 +34,9 @@ for command in (
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a GBK console cannot show every character
+            # GBK lacks only rare characters, but a Western code page would make every Chinese name ??.
+            has_chinese = bool("癌".encode(stream.encoding, "ignore"))
+            stream.reconfigure(encoding=stream.encoding if has_chinese else "utf-8", errors="replace")
     # Leave as Ctrl-C does, through the code that removes half-written output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     gc.freeze()  # what has been imported never needs collecting
