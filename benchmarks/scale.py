@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pyarrow.json
 import pyarrow.parquet
+import xlsxwriter
 from command import extract
 
 TUMOUR, HEALTHY = (
@@ -33,6 +34,16 @@ def write_inputs(folder: Path, count: int) -> None:
     pyarrow.parquet.write_table(pyarrow.json.read_json(folder / "in.jsonl"), folder / "in.parquet")
 
 
+def write_workbook(path: Path, count: int) -> None:
+    """As wide as a hospital's export, with a number format on its ids."""
+    with xlsxwriter.Workbook(path) as book:
+        sheet, id_format = book.add_worksheet(), book.add_format({"num_format": "00000000"})
+        sheet.write_row(0, 0, ["住院号", "text", *(f"项目{column}" for column in range(10))])
+        for number in range(1, count + 1):
+            sheet.write(number, 0, number, id_format)
+            sheet.write_row(number, 1, [f"{number}号。{HEALTHY if number % 10 else TUMOUR}", *range(5), *"甲乙丙丁戊"])
+
+
 def main(most: int) -> None:
     print("| Job | Size | Processor seconds | Peak MB |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
@@ -43,6 +54,11 @@ def main(most: int) -> None:
                 run = extract("tumor", folder / f"in.{source}", "-o", folder / f"out.{output}")
                 cells = f"{source} to {output} | {count:,} records | {run.processor_seconds:.1f} | {run.megabytes:.0f}"
                 print(f"| {cells} |", flush=True)
+        write_workbook(folder / "in.xlsx", most // 10)
+        run = extract("tumor", folder / "in.xlsx", "-o", folder / "out.xlsx")
+        print(
+            f"| xlsx to xlsx, 12 columns | {most // 10:,} records | {run.processor_seconds:.1f} | {run.megabytes:.0f} |"
+        )
         for length in (most // 10, most):
             (folder / "long.txt").write_text((TUMOUR + HEALTHY) * (length // len(TUMOUR + HEALTHY)), "utf-8")
             run = extract("tumor", folder / "long.txt", "-o", folder / "out.jsonl")
