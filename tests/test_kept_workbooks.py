@@ -98,6 +98,12 @@ def test_in_other_outputs_an_id_reads_as_its_user_sees_it(cli, tmp_path):
     assert (tmp_path / "out.csv").read_text("utf-8").splitlines()[1].startswith("000123,")
 
 
+def test_a_page_does_not_show_a_hidden_column(cli, tmp_path):
+    cli("extract", "tumor", elaborate(tmp_path / "a.xlsx"), "-o", "out.html")
+    page = (tmp_path / "out.html").read_text("utf-8")
+    assert "000123" in page and "110101196001010010" not in page
+
+
 def test_an_excel_table_takes_in_our_columns(cli, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         book.add_worksheet().add_table(

@@ -156,7 +156,9 @@ def test_check_finds_each_kind_of_fault(command, tmp_path):
     write_jsonl(tmp_path / "test.jsonl", [good[2], marked([long[:180]])])
     result = command("check", "train.jsonl", "test.jsonl")
     assert result.returncode == 1 and "机密" not in result.stdout
-    assert ["DRUG_INGREDIENT", "13", "1"] in [line.replace("│", " ").split() for line in result.stdout.splitlines()]
+    assert ["DRUG_INGREDIENT", "13", "1"] in [
+        line.replace("│", " ").replace("|", " ").split() for line in result.stdout.splitlines()
+    ]
     for finding in (
         "Error: train.jsonl, line 14: the DISEASE at 0-1 does not match",
         "Error: train.jsonl, record 15: SYMPTOM value 2 is not in the text",

@@ -49,7 +49,20 @@ def file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "heading", ["检查结果", "诊断意见：", "影像诊断:", "*结论", "诊断(必填)", "病理结果", "超声提示", "【印象】"]
+    "heading",
+    [
+        "检查结果",
+        "诊断意见：",
+        "影像诊断:",
+        "*结论",
+        "诊断(必填)",
+        "病理结果",
+        "超声提示",
+        "【印象】",
+        "診斷意見",
+        "临床病理诊断",
+        "ZDYJ",
+    ],
 )
 def test_an_impression_under_any_usual_heading_is_read(table, heading):
     read = table([["住院号：", "检查所见：", heading], ["A1", MASS, "胃窦癌"]], "csv")
@@ -122,7 +135,15 @@ def test_without_a_header_the_first_row_is_a_record(table, first):
     assert table([first, ["乙", "李某", LUNG]], "csv").texts == [first[2], LUNG]
 
 
-@pytest.mark.parametrize("first", [["张某", "11010119600101001X", "肺癌", "肺癌"], ["张某", "男", "待查", "同前"]])
+@pytest.mark.parametrize(
+    "first",
+    [
+        ["张某", "11010119600101001X", "肺癌", "肺癌"],
+        ["张某", "男", "待查", "同前"],
+        ["姓名", "张某", "身份证号", "110101196001011234"],
+        ["Z1", "张某明", "CT", "正常"],
+    ],
+)
 def test_no_message_quotes_a_row(table, file, first):
     assert "among A, B, C, D." in table([first, ["李某", "女", MASS, LUNG]], "csv").errors[0]
     assert "张某" not in file("a.json", '{"张某": "肺癌", "李某": "胃癌"}').errors[0]

@@ -14,7 +14,7 @@ def result(document):
     return document.fields, document.status, [entity.attributes for entity in document.entities]
 
 
-@pytest.mark.parametrize("mark", ["\n", "\r\n", "<br/>", "_x000D_\n", "\\r\\n", " \n"])
+@pytest.mark.parametrize("mark", ["\n", "\r\n", "<br/>", "_x000D_\n", "\\r\\n", " \n", "<br>\n", "\v", "\\.br\\"])
 @pytest.mark.parametrize(
     "before",
     ["右肺上叶见分", "大小约3", "大小约3.", "3.2c", "3.2cm×", "。右肺上叶", "考", "纵隔淋巴", "结转", "肝脏未", "未见"],
@@ -35,15 +35,22 @@ def test_a_text_wrapped_at_any_width(tumor, width):
     [
         " ".join(REPORT),
         "\u3000".join(REPORT),
+        "  ".join(REPORT),
         " ".join(REPORT).replace(" ".join("3.2cm×2.7cm"), "3.2cm×2.7cm"),
         "<p>" + REPORT.replace("癌", "<b>癌</b>").replace("未见", '未见<span style="color:red">') + "</span></p>",
         REPORT.replace("×", "&times;").replace("结", "&#32467;").replace("叶", "&amp;#x53f6;"),
         f"<style>p {{content: '胃癌'}}</style><!-- 胃癌 -->&lt;p&gt;{REPORT}&lt;/p&gt;",
     ],
-    ids=["spaces", "wide spaces", "whole numbers", "tags", "references", "escaped tags"],
+    ids=["spaces", "wide spaces", "two spaces", "whole numbers", "tags", "references", "escaped tags"],
 )
 def test_spacing_and_markup(tumor, text):
     assert result(tumor(text)) == result(tumor(REPORT))
+
+
+@pytest.mark.parametrize("text", ["右肺上叶癌伴肝转移。", "胃窦癌，考虑肝转移", "纵隔淋巴瘤。"])
+def test_a_break_in_the_last_word(tumor, text):
+    at = len(text.rstrip("。")) - 1
+    assert result(tumor(f"{text[:at]}\n{text[at:]}")) == result(tumor(text))
 
 
 def test_signs_that_are_no_tag_hide_nothing(tumor):

@@ -118,9 +118,11 @@ def test_tag_schemes(tmp_path, tags, separator):
         "益母草1\tB-X I-X I-X O\n",
         "益 母 草 1 ||| B-X I-X I-X O\n",
         "益\x02母\x02草\x021\tB-X\x02I-X\x02I-X\x02O\n",
+        "益 B-X 母 I-X 草 I-X 1 O\n",
+        "-DOCSTART- -X- O O\n\n1\t益\tB-X\n2\t母\tI-X\n3\t草\tI-X\n4\t1\tO\n",
         "益母草 n B-NP B-X\n1 m O O\n",
     ],
-    ids=["Weibo", "a sentence a line", "unspaced", "bars", "Paddle", "CoNLL-2003"],
+    ids=["Weibo", "a sentence a line", "unspaced", "bars", "Paddle", "in turn", "numbered", "CoNLL-2003"],
 )
 def test_other_tag_layouts(tmp_path, content):
     documents = read(tmp_path / "a.conll", content + "\n" * (content.count("\n") > 1) + content, labels="require")

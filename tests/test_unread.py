@@ -24,9 +24,10 @@ def test_under_every_model(name):
         REPORT.encode("gb18030").decode("utf-8", "replace"): "garbled",
         "锟斤拷锟斤拷锟斤拷": "garbled",
         "????????,??3.2cm": "garbled",
-        REPORT.encode().decode("latin-1"): "not_chinese",
+        REPORT.encode().decode("latin-1"): "garbled",
         "See the attached scan.": "not_chinese",
         r"{\rtf1\ansi\ansicpg936 \'b7\'ce\'b0\'a9}": "rtf",
+        **{f"{NORMAL}\n{lost}": "partly_garbled" for lost in ("???", "<CLOB>", r"{\rtf1 x}", "Î¸ñ¼°©", MISREAD[:4])},
         NORMAL * 9 + MISREAD[:14]: "partly_garbled",
     }
     for document in hanmed.load(name).pipe(texts):

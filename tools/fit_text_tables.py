@@ -24,6 +24,7 @@ RECORDS = [
     *("tcm/train", "tcm/unlabelled.jsonl", "tcm/general-unlabelled.jsonl"),
 ]
 TERMS = {"words/thuocl-medical.txt": 0, "codes/icd10-national-2.0.tsv": 1, "codes/morphology-v601.tsv": 1}
+PLACE = re.compile("(?<=[^。;,!? ])[。;,!? ]*(?=[^。;,!? ])")
 LEAST_COUNT = 3
 EPOCHS, RATE, BATCH = 3, 0.25, 4096
 
@@ -41,10 +42,9 @@ def places(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The features of each place, and whether a clause ends there. A place that repeats counts a few times at most."""
     seen: Counter[tuple[str, str, bool]] = Counter()
     for text in texts:
-        clauses = [clause for clause in re.split("[。;,!? ]+", text) if clause]
-        ends, joined = set(np.cumsum(list(map(len, clauses))).tolist()), "".join(clauses)
-        for at in range(1, len(joined)):
-            seen[joined[max(at - breaks.CONTEXT, 0) : at], joined[at : at + breaks.CONTEXT], at in ends] += 1
+        for place in PLACE.finditer(text):
+            start, end = place.span()
+            seen[text[max(start - breaks.CONTEXT, 0) : start], text[end : end + breaks.CONTEXT], start < end] += 1
     rows = [place for place, count in seen.items() for _ in range(min(count, 2))]
     Random(0).shuffle(rows)
     return np.array([breaks.features(before, after) for before, after, _ in rows]), np.array([row[2] for row in rows])

@@ -11,20 +11,22 @@ WEIGHT_COUNT = 1 << 18
 PARTS_OF_A_NAT = 16
 CONTEXT = 3  # characters on each side of a break
 
-_BREAK = re.compile(r"\r*\n|[\r\u2028]")
+LINE_END = "[\r\n\v\f\x85\u2028]"
+_BREAK = re.compile(rf"{LINE_END}(?:\s*{LINE_END})?")
 _STARTS_ITEM = re.compile(r"[【\[①-⑳•·●◆*]|\(?[\d一二三四五六七八九十]{1,2}(?:[、)]|\.(?!\d))")
 _DIGITS = str.maketrans("123456789", "0" * 9)
 # How many characters before and after the break each feature reads.
 _FEATURES = ((0, 0), (1, 0), (0, 1), (2, 0), (0, 2), (1, 1), (3, 0), (0, 3), (2, 1), (1, 2))
 # The log-odds of a clause's end above which a break stays: anywhere, and at the margin of a wrapped text.
 _ENDS_ITEM, _ENDS_ITEM_AT_MARGIN = -3.5, 3.0
+_BLANK_LINE = 2.5  # what it adds to those odds
 _NARROWEST_MARGIN = 16  # columns
 
 
 def features(before: str, after: str) -> list[int]:
     """The weights that judge a break between these folded characters."""
-    before, after = before.translate(_DIGITS), after.translate(_DIGITS)
-    keys = (f"{before[max(len(before) - left, 0) :]}\n{after[:right]}" for left, right in _FEATURES)
+    before, after = before.translate(_DIGITS).rjust(CONTEXT, "。"), after.translate(_DIGITS).ljust(CONTEXT, "。")
+    keys = (f"{before[CONTEXT - left :]}\n{after[:right]}" for left, right in _FEATURES)
     return [zlib.crc32(key.encode("utf-8", "replace")) % WEIGHT_COUNT for key in keys]
 
 
@@ -66,6 +68,8 @@ def wraps(text: str, fold: Callable[[str], str]) -> Iterator[tuple[int, int]]:
         if not (before and after):
             continue
         odds = _odds_of_an_end(fold(before[-CONTEXT:]), fold(after[: CONTEXT + 1]))
+        if len(match[0].replace("\r\n", "\n")) > 1 and not is_full:
+            odds += _BLANK_LINE
         if odds < _ENDS_ITEM and not is_full:
             yield match.start() - (len(line) - len(before)), match.end() + len(following) - len(after)
         elif is_full and odds < _ENDS_ITEM_AT_MARGIN:

@@ -17,8 +17,11 @@ _RTF = re.compile(r"[\s\ufeff]*\{\\rtf")
 # Real reports have at least 94% of common characters, and their misreadings in another encoding about 15%.
 _LEAST_SHARE = 0.7
 _STRETCH, _MOST_RARE_IN_A_STRETCH = 10, 5
-# Real reports have a stray one here and there. A run of them is a lost word.
-_LOST = re.compile("[\ufffd\udc80-\udcff](?:.?[\ufffd\udc80-\udcff]){2}|[?]{6}")
+# Real reports have a stray lost character here and there. A run of them is a lost word.
+_LOST = re.compile(
+    r"[\ufffd\udc80-\udcff](?:.?[\ufffd\udc80-\udcff]){2}|[\x80-\x9f\xa1-\xd6\xd8-\xff]{4}|\?{6}|\n\?{2,5}\s*$"
+    r"|\{\\rtf|[<(\[][A-Z]{0,4}[BC]LOB[>)\]]|System\.Byte\["
+)
 _NOTHING = re.compile(r"[\W_]*|\W*(?:null|none|nan|n/?a)\W*", re.IGNORECASE)
 
 
@@ -42,7 +45,10 @@ def fault_of(text: str, viewed: str) -> Reason | None:
         return GARBLED
     if not common:
         return EMPTY if _NOTHING.fullmatch(viewed) else NOT_CHINESE
-    if rare > _MOST_RARE_IN_A_STRETCH:
+    if rare > 1 and not has_lost:
         places = np.flatnonzero(kinds[kinds != _OTHER] == _RARE)
-        has_lost |= bool((places[_MOST_RARE_IN_A_STRETCH:] - places[:-_MOST_RARE_IN_A_STRETCH] < _STRETCH).any())
+        in_a_stretch = places[_MOST_RARE_IN_A_STRETCH:] - places[:-_MOST_RARE_IN_A_STRETCH] < _STRETCH
+        # The last line is often an impression, from a column of its own.
+        _, common, rare = np.bincount(kinds[viewed.rfind(" ") + 1 :], minlength=3).tolist()
+        has_lost = bool(in_a_stretch.any()) or rare > max(common, 1)
     return PARTLY_GARBLED if has_lost else None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hanmed.core.breaks import wraps
+from hanmed.core.breaks import LINE_END, wraps
 
 Edit = tuple[int, int, str]  # a span, and the character that replaces it, or none
 
@@ -18,9 +18,9 @@ _ATTRIBUTES = r"(?:\s[^<>]{0,2000})?/?>"
 # Only HTML's own tags: in 直径<5mm,CT值>20, what stands between the signs is the report.
 _MARKUP = re.compile(
     r"<(style|script)\b[^<>]*>[^<]*</\1>|<!--[^<>]*-->|<[!?](?:doctype|xml)[^<>]*>"
-    rf"|</?(?:{_INLINE}){_ATTRIBUTES}|(?P<cell></?t[dh]{_ATTRIBUTES})|(?P<block></?(?:{_BLOCKS}){_ATTRIBUTES})"
-    # A line end as Excel and database dumps escape it.
-    r"|(?P<escape>_x000[ad]_(?:\n|_x000a_)?|(?-i:\\r\\n|\\n(?![a-z]{2})))",
+    rf"|</?(?:{_INLINE}){_ATTRIBUTES}|(?P<cell></?t[dh]{_ATTRIBUTES})|(?P<block></?(?:{_BLOCKS}){_ATTRIBUTES}(?:\s*</?(?:{_BLOCKS}){_ATTRIBUTES})*\s*)"
+    # A line end as HL7, Excel and database dumps escape it.
+    r"|(?P<escape>\\\.br\\|_x000[ad]_(?:\n|_x000a_)?|(?-i:\\r\\n|\\n(?![a-z]{2})))",
     re.IGNORECASE,
 )
 _REFERENCE = re.compile(r"&(?:amp;){0,2}(?:[a-z]{2,8}\d{0,2}|#\d{1,7}|#x[\da-f]{1,6});", re.IGNORECASE)
@@ -28,10 +28,10 @@ _HAN = "[\u3400-\u9fff]"
 _LONE_HAN = re.compile(rf"{_HAN}(?<!\S.)[ \u3000\xa0]")
 # Some systems space only the Chinese characters, and leave a number or an abbreviation whole.
 _TOKEN = r"(?:[!-~×]++|\S)(?!\S)"
-_SPACED_RUN = re.compile(rf"(?<!\S){_TOKEN}(?:[ \u3000\xa0]{_TOKEN})++")
+_SPACED_RUN = re.compile(rf"(?<!\S){_TOKEN}(?:[ \u3000\xa0]{{1,2}}{_TOKEN})++")
 _SPACE = re.compile(r"\s")
 _MAY_BE_NOISE = re.compile(r"[\s<&\\_]")
-_LINE_END = re.compile(r"[\r\n\u2028]")
+_LINE_END = re.compile(LINE_END)
 
 
 class Cleaned(NamedTuple):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hanmed.core.document import Document, flat_entities
 from hanmed.formats.records import spelt
+from hanmed.formats.tables.sheet import Row
 from hanmed.labels import chinese_names
 
 _HEAD = """<!doctype html>
@@ -31,9 +32,10 @@ def _article(document: Document, hues: dict[str, int], names: dict[str, str]) ->
     def mark(text: str, label: str, title: str = "") -> str:
         return f'<mark style="--hue:{hues.get(label, 0)}" title="{escape(title or label)}">{escape(text)}</mark>'
 
+    hidden = document.origin.hidden_headings if isinstance(document.origin, Row) else ()
     facts = [
         f"#{document.id}",
-        *(f"{key}: {spelt(value)}" for key, value in document.meta.items() if value is not None),
+        *(f"{key}: {spelt(value)}" for key, value in document.meta.items() if value is not None and key not in hidden),
     ]
     facts += [f"status: {document.status}"] * bool(document.status) + ["需复核 needs review"] * document.needs_review
     yield f"<article{' class=review' * document.needs_review}><header>"

@@ -1,21 +1,23 @@
 """PDF files with a text layer."""
 
+import ctypes
 import re
 import threading
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pypdfium2
-from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE, FPDF_PAGEOBJ_PATH
+from pypdfium2 import raw
 
 from hanmed.core.document import Document
 from hanmed.core.reasons import INCOMPLETE
 from hanmed.errors import HanmedError
 from hanmed.formats.limits import check_size
 from hanmed.formats.request import Records, Request
-from hanmed.formats.tables.cells import is_medical
+from hanmed.formats.tables.cells import states_a_finding
 from hanmed.formats.tables.sheet import HAN
 
 # PDFium aborts the process if two threads use it, even on different files, and even to close one.
@@ -28,7 +30,7 @@ _OF_THE_FORM = re.compile(r"医院|姓名|[院案理诊]号|报告单|续[页表
 _FULL_LINE = 0.8
 _LEAST_WIDTH = 16
 _LARGE_PICTURE = 0.25  # of its page
-_MOST_IN_A_STAMP = 80  # Chinese characters
+_MOST_IN_A_STAMP = 200  # Chinese characters
 _MANY_OUTLINES = 100
 
 
@@ -51,15 +53,29 @@ def unwrapped(lines: list[str]) -> str:
 
 def _is_only_a_stamp(text: str) -> bool:
     """A page number, a hospital's name or a scanner's mark, and no report."""
-    findings = (line for line in text.splitlines() if is_medical(line) and not _OF_THE_FORM.search(line))
+    findings = (line for line in text.splitlines() if states_a_finding(line))
     return len(HAN.findall(text)) < _MOST_IN_A_STAMP and not any(findings)
+
+
+def _typed_in(page: Any) -> Iterator[str]:
+    """The values of its form's fields, and its typed notes. Neither is in the text layer."""
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, number)
+        key = {raw.FPDF_ANNOT_WIDGET: b"V", raw.FPDF_ANNOT_FREETEXT: b"Contents"}.get(
+            raw.FPDFAnnot_GetSubtype(annotation)
+        )
+        if key and (size := raw.FPDFAnnot_GetStringValue(annotation, key, None, 0)) > 2:
+            value = (ctypes.c_ushort * (size // 2))()
+            raw.FPDFAnnot_GetStringValue(annotation, key, value, size)
+            yield bytes(value)[:-2].decode("utf-16-le", "replace")
+        raw.FPDFPage_CloseAnnot(annotation)
 
 
 def _read_page(page: Any) -> _Page:
     with closing(page), closing(page.get_textpage()) as layer:
-        text = layer.get_text_range()
-        objects = list(page.get_objects([FPDF_PAGEOBJ_IMAGE, FPDF_PAGEOBJ_PATH]))
-        pictures = [own for own in objects if own.type == FPDF_PAGEOBJ_IMAGE]
+        text = "\n".join([layer.get_text_range(), *_typed_in(page)])
+        objects = list(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]))
+        pictures = [own for own in objects if own.type == raw.FPDF_PAGEOBJ_IMAGE]
         width, height = page.get_size()
         area = 0.0  # of the pictures that no text layer lies over
         for picture in pictures:
@@ -95,9 +111,7 @@ def _text_of(pages: list[list[str]]) -> str:
     def is_running(line: str) -> bool:
         is_repeated = repeats[unnumbered(line)] >= max(2, len(pages) // 2)
         is_of_the_form = len(pages) > 1 and bool(_OF_THE_FORM.search(line))
-        return bool(_PAGE_NUMBER.fullmatch(line)) or (
-            (is_repeated or is_of_the_form) and not is_medical(re.sub(".*医院", "", line))
-        )
+        return bool(_PAGE_NUMBER.fullmatch(line)) or ((is_repeated or is_of_the_form) and not states_a_finding(line))
 
     heads: dict[str, str] = {}
     feet: dict[str, str] = {}

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -183,7 +184,8 @@ class Source:
                 continue
             prefix = f"{file.name}:" if self._count > 1 else ""  # a row number alone would not say which file
             try:
-                for found in _checked(self._request(file, prefix, self._expect, self._on_note)):
+                tell_once = cache(self._on_note)
+                for found in _checked(self._request(file, prefix, self._expect, tell_once)):
                     if isinstance(found, Document):
                         yield found
                     else:

@@ -12,11 +12,12 @@ from hanmed.errors import HanmedError, TextColumnError
 from hanmed.formats.labelled import json_forms, label_studio
 from hanmed.formats.limits import MAX_NESTING
 from hanmed.formats.request import Records, Request
-from hanmed.formats.tables.cells import is_like_a_heading
+from hanmed.formats.tables.cells import is_like_a_heading, is_medical
 from hanmed.formats.tables.header import is_header
 from hanmed.formats.text import UNDECODED, count_lines, read_lines, read_text
 
 _TEXT_KEYS = ("text", "originalText")
+_KEYS_SAMPLED = 200  # records
 
 
 def is_lines(first_line: str, suffix: str) -> bool:
@@ -104,6 +105,9 @@ def document_of(record: Any, number: int, place: str, request: Request) -> Docum
     document.meta = record.pop("meta") if isinstance(record.get("meta"), dict) else {}
     for key, value in record.items():
         document.meta[f"{key} (2)" if key in document.meta else key] = value
+    if number <= _KEYS_SAMPLED and request.labels == "ignore":
+        for key in (key for key, value in document.meta.items() if is_medical(value)):
+            request.tell(f"{request.path}: the key {key} has text too, and is not read. To read it, use --text-column.")
     if _is_too_deep(document.meta):
         raise HanmedError(f"{place}: JSON nested too deeply: more than {MAX_NESTING} levels.")
     return document

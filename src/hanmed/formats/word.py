@@ -16,7 +16,17 @@ from hanmed.errors import HanmedError
 from hanmed.formats.limits import MAX_WHOLE_FILE_BYTES, check_unpacked_size
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables import rows
-from hanmed.formats.tables.cells import TEXT_KINDS, Kind, is_medical, is_prose, kind_of, names_text
+from hanmed.formats.tables.cells import (
+    TEXT_KINDS,
+    Kind,
+    is_medical,
+    is_prose,
+    is_value,
+    kind_of,
+    names_text,
+    states_a_finding,
+)
+from hanmed.formats.tables.dates import read_date
 from hanmed.formats.tables.header import is_header
 from hanmed.formats.tables.sheet import Look, Merge, Sheet, filled, numbered
 
@@ -62,9 +72,20 @@ def _table(element: Any) -> _Table:
     return _Table(grid, [merge for merge in merges if (merge.top, merge.left) != (merge.bottom, merge.right)])
 
 
+def _run_text(run: Any) -> str:
+    """With the choice of an old drop-down field, and the Symbol font's multiplication sign."""
+    text: str = run.text
+    if not text:
+        for choices in run.xpath("w:fldChar/w:ffData/w:ddList"):
+            chosen = choices.find(qn("w:result"))
+            entries = [entry.get(qn("w:val")) for entry in choices.iterfind(qn("w:listEntry"))]
+            text = "".join(entries[0 if chosen is None else int(chosen.get(qn("w:val"))) :][:1])
+    return text + "×" * sum(sign.get(qn("w:char"), "").upper().endswith("B4") for sign in run.iterfind(qn("w:sym")))
+
+
 def _blocks(container: Any) -> list[str | _Table]:
     return [
-        _table(block) if block.tag == _TABLE else "".join(run.text for run in block.xpath(_RUNS))
+        _table(block) if block.tag == _TABLE else "".join(map(_run_text, block.xpath(_RUNS)))
         for block in _children(container, _PARAGRAPH, _TABLE)
     ]
 
@@ -79,12 +100,19 @@ def _text(blocks: list[str | _Table]) -> str:
 def _lists_records(table: _Table, *, is_among_findings: bool) -> bool:
     """A header over two or more reports. A form is one report, and so is a summary with a table of its tests."""
     top = next((at for at, row in enumerate(table.grid[:3]) if len(filled(row)) > 1), None)
-    if top is None or not is_header(header := table.grid[top]):
+    if top is None:
         return False
+    has_ids = all(
+        row and len(row[0]) > 1 and is_value(row[0]) and not read_date(row[0]) for row in table.grid[top + 1 :]
+    )
+    if not is_header(header := table.grid[top]):  # unless it goes on from the table before
+        return has_ids and len(table.grid) > top + 1 and all(any(map(is_medical, row)) for row in table.grid[top:])
     body, kinds = table.grid[top + 1 :], list(map(kind_of, header))
     if any(row and kind_of(row[0]) in TEXT_KINDS for row in body):
         return False
-    names_patients = any(kind is Kind.PERSON and cell != "序号" for kind, cell in zip(kinds, header, strict=True))
+    names_patients = (has_ids and header[0] != "序号") or any(
+        kind is Kind.PERSON and cell != "序号" for kind, cell in zip(kinds, header, strict=True)
+    )
     reports = sum(any(is_prose(cell) or is_medical(cell) for cell in row) for row in body)
     return reports > 1 and (names_patients or (names_text(header) and not is_among_findings))
 
@@ -101,8 +129,9 @@ def read(request: Request) -> Records:
         source = docx.Document(str(path))
         blocks, has_unread_parts = _blocks(source.element.body), _has_unread_parts(source.element.body)
         for relation in source.part.rels.values():
-            if relation.reltype.endswith(("/footnotes", "/endnotes")):
-                blocks += filter(None, _blocks(parse_xml(relation.target_part.blob)))
+            if relation.reltype.endswith(("/footnotes", "/endnotes", "/header", "/footer", "/comments")):
+                aside = _text(_blocks(parse_xml(relation.target_part.blob))).splitlines()
+                blocks += (line for line in aside if states_a_finding(line))
     except (EOFError, KeyError, OpcError, SyntaxError, ValueError, zipfile.BadZipFile, zlib.error):
         raise HanmedError(f"{path}: damaged, password-protected or not a Word .docx file.") from None
     has_findings = any(is_medical(block) for block in blocks)

@@ -14,6 +14,8 @@ from hanmed.formats.text import read_lines
 # The token may itself be a space, and other columns may stand between it and the tag.
 _LINE = re.compile(r"(\S+|\s?)[ \t](?:.*[ \t])?([BIMESO])(?:[-_](\S+))?\s*")
 _TAG = r"(?:O|[BIMES](?:[-_]\S+)?)"
+_IS_TAG = re.compile(_TAG).fullmatch
+_NUMBERED = re.compile(r"^\d+\t(?=[^\x00-\x7f]+\t|[^\w\s]\t|\w\t\S+\s*$)")  # a token's place in its sentence
 _SENTENCE = re.compile(rf"((?:\S+ +)*?\S+)(?: *\t *| +\|\|\| +| +)({_TAG}(?:\s{_TAG})+)")
 
 
@@ -21,11 +23,18 @@ def looks_like(first_line: str) -> bool:
     return bool(_LINE.fullmatch(first_line) or _sentence(first_line))
 
 
+def _alternate(words: list[str]) -> bool:
+    """Whether they are a token and its tag, in turn."""
+    return all(map(_IS_TAG, words[1::2])) and not all(map(_IS_TAG, words[2::2]))
+
+
 def _sentence(line: str) -> list[tuple[str, str, str]] | None:
     """The rows of a line that has a whole sentence and then its tags: none if they do not pair up.
 
     None if it is a token's line, which may have a second tag too, as CoNLL-2003 has.
     """
+    if len(words := line.split()) > 3 and not len(words) % 2 and _alternate(words):
+        return [(token, tag[0], tag[2:]) for token, tag in zip(words[::2], words[1::2], strict=True)]
     if not (match := _SENTENCE.fullmatch(line.strip().replace("\x02", " "))):
         return None
     tokens, tags = match[1].split(), [(tag[0], tag[2:]) for tag in match[2].split()]
@@ -48,11 +57,12 @@ def read(request: Request) -> Records:
     rows: list[tuple[str, str, str]] = []
     damaged, count = None, 0
     for number, line in enumerate(chain(read_lines(request.path), [""]), 1):
+        line = "" if line.startswith("-DOCSTART-") else _NUMBERED.sub("", line)
         sentence, cause = _sentence(line) if len(line) > 8 else None, None
         if sentence is not None:
             rows += sentence
             cause = None if sentence else "a sentence must have as many tags as tokens"
-        elif is_token := bool(line.strip()) and not line.startswith("-DOCSTART-"):
+        elif is_token := bool(line.strip()):
             if match := _LINE.fullmatch(line):
                 rows.append((match[1] or " ", match[2], match[3] or ""))
             else:

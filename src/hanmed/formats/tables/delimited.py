@@ -29,8 +29,10 @@ from hanmed.formats.text import UNDECODED, count_lines, read_lines
 
 _SEPARATORS = "\t,;|"
 _SAMPLE_LINES = 200
+_END_OF_FILE = "\x1a"  # as DOS marked it
 # What a spreadsheet would run. A signed number, or a result such as ++ or +/-, is none.
 _FORMULA = re.compile(r"\s*(?:[=＝]|[-+@](?![-+/\s]*$|[\d.,]+%?$))")
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how exports make Excel keep an id's zeros
 _TRAILING_EMPTY = frozenset(("", " "))
 
 
@@ -120,7 +122,8 @@ def _parsed(path: Path, source: _Rereadable, separator: str, width: int, number:
         number += len(source.taken)
         source.taken.clear()
         try:
-            cells = next(reader)
+            if (cells := next(reader)) == [_END_OF_FILE]:
+                continue
             has_stray_quote = len(source.taken) > 1 and _swallows_rows(source.taken, separator, width)
         except StopIteration:
             return
@@ -139,8 +142,11 @@ def _parsed(path: Path, source: _Rereadable, separator: str, width: int, number:
                 f"{len(cells)} cells, where the table has {width}. Put quotation marks around a cell with {separator!r}"
             )
         else:
+            if '="' in source.taken[0]:
+                cells = [match[1] if (match := _TEXT_FORMULA.fullmatch(cell)) else cell for cell in cells]
             yield Line(at, (cells + [""] * width)[:width], None, max(width - len(cells), 0), number)
             continue
+        cells[width - 1 :] = [separator.join(cells[width - 1 :])]
         yield Line(at, cells, HanmedError(f"{path}, line {number}: {cause}."))
 
 

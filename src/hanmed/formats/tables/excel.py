@@ -67,7 +67,7 @@ def _workbook(request: Request, *, is_zip: bool) -> list[Sheet]:
     book = []
     for name, (cells, look) in grids.items():
         if survey:
-            look.package = path
+            look.package, look.hidden_columns = path, survey.hidden_columns.get(name, set())
             survey.amend(name, cells)
         request.expect(len(cells[1:]))
         values = ([as_shown(cell) if type(cell) is float else cell for cell in row] for row in cells)
@@ -78,15 +78,12 @@ def _workbook(request: Request, *, is_zip: bool) -> list[Sheet]:
 def read(request: Request) -> Records:
     path = request.path
     check_size(path)
-    damaged = HanmedError(
-        f"{path}: damaged, password-protected or not an Excel workbook. Open it and save it as .xlsx."
-    )
     with path.open("rb") as stream:
         start = stream.read(4)
     if not start.startswith((_ZIP, _OLE)):
         first = next((line.strip() for line in read_lines(path) if line.strip()), "")
         if first.startswith("MIME-Version"):
-            raise damaged
+            raise HanmedError(f"{path}: a web archive, and no workbook. Open it in Excel and save it as .xlsx.")
         return (
             rows.documents(markup.sheets(read_text(path), path), request)
             if first.startswith("<")
@@ -104,5 +101,7 @@ def read(request: Request) -> Records:
         zipfile.BadZipFile,
         zlib.error,
     ):
-        raise damaged from None
+        raise HanmedError(
+            f"{path}: damaged, password-protected or not an Excel workbook. Open it and save it as .xlsx."
+        ) from None
     return rows.documents(book, request)

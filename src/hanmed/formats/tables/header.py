@@ -5,7 +5,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from hanmed.formats.tables.cells import (
+    TEXT_KINDS,
     heading_key,
+    is_a_name,
     is_like_a_heading,
     is_medical,
     is_prose,
@@ -21,15 +23,19 @@ _LONG_NUMBER = re.compile(r"\d{5}|\d{4}[-/.]\d")
 
 def _is_a_patients(cell: object) -> bool:
     is_number = not isinstance(cell, str) or bool(_LONG_NUMBER.search(cell))
-    return is_number or is_prose(cell) or (is_medical(cell) and not is_like_a_heading(cell))
+    return is_number or is_prose(cell) or is_a_name(cell) or (is_medical(cell) and not is_like_a_heading(cell))
 
 
 def is_header(cells: Sequence[Any]) -> bool:
     """Whether a row's own words show it to be one. A message may quote such a row, and never a patient's."""
     own = filled(cells)
-    known, like, theirs = (sum(map(bool, map(test, own))) for test in (kind_of, is_like_a_heading, _is_a_patients))
+    known, theirs = (sum(map(bool, map(test, own))) for test in (kind_of, _is_a_patients))
+    like = sum(is_like_a_heading(cell) and not is_value(cell) for cell in own)
     if theirs:  # a heading may yet be a year, or the name of a disease
-        return known > max(theirs, 1) and not any(map(is_prose, own))
+        is_private = any(
+            is_prose(cell) or is_a_name(cell) or len(str(cell)) > 12 for cell in own if _is_a_patients(cell)
+        )
+        return known > max(theirs, 1) and not is_private
     return 2 * like > len(own) or ((known > 0 or 2 * like == len(own) > 0) and not any(map(is_value, own)))
 
 
@@ -79,6 +85,15 @@ def _header_rows(top: Sequence[Line], anchor: int) -> Sequence[Line]:
     return top[first : last + 1]
 
 
+def _is_headed_down_the_side(rows: Sequence[Line]) -> bool:
+    """As a form is. Its first row has a patient's values beside a heading."""
+    return (
+        not names_text(rows[0].cells)
+        and any(kind_of(row.cells[0]) in TEXT_KINDS for row in rows[1:])
+        and bool(kind_of(rows[0].cells[0]))
+    )
+
+
 def headings_of(cells: Sequence[Any]) -> list[str]:
     return unique_names(str(cell).strip() or column_letters(column) for column, cell in enumerate(cells))
 
@@ -88,7 +103,7 @@ def find_header(sheet: Sheet, named: Collection[str]) -> None:
     top = sheet.top[:HEADER_WITHIN]
     if sheet.header:
         sheet.titles = sheet.header.cells
-    elif (anchor := _anchor(top, named)) is not None:
+    elif (anchor := _anchor(top, named)) is not None and not _is_headed_down_the_side(top[anchor:]):
         rows = _header_rows(top, anchor)
         sheet.header = rows[-1]
         sheet.titles = [(filled(column) or [""])[-1] for column in zip(*(row.cells for row in rows), strict=True)]

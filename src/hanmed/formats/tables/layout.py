@@ -3,10 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from hanmed.core.legibility import fault_of
+from hanmed.core.reasons import GARBLED
 from hanmed.errors import HanmedError, TextColumnError
 from hanmed.formats.tables.cells import TEXT_KINDS, Kind, heading_key, is_medical, is_prose, kind_of
 from hanmed.formats.tables.header import find_header
-from hanmed.formats.tables.sheet import Sheet, filled
+from hanmed.formats.tables.sheet import Sheet, Uncalculated, filled
 
 
 def by_heading(headings: Sequence[str], named: Sequence[str]) -> list[int] | None:
@@ -23,6 +25,10 @@ def by_heading(headings: Sequence[str], named: Sequence[str]) -> list[int] | Non
     return None if whole else []
 
 
+def _may_be_a_finding(cell: object) -> bool:
+    return is_medical(cell) or isinstance(cell, Uncalculated)
+
+
 class _Columns:
     """What the first rows of a sheet show of each column."""
 
@@ -31,7 +37,7 @@ class _Columns:
         self.cells: list[list[Any]] = [filled([row[at] for row in rows]) for at in range(sheet.width)]
         own = {at: cells for at, cells in enumerate(self.cells) if heading_key(sheet.headings[at]) not in ignored}
         self.prose = [at for at, cells in own.items() if cells and 2 * sum(map(is_prose, cells)) >= len(cells)]
-        self.text = [at for at, cells in own.items() if at in self.prose or any(map(is_medical, cells))]
+        self.text = [at for at, cells in own.items() if at in self.prose or any(map(_may_be_a_finding, cells))]
         kinds = list(map(kind_of, sheet.headings))
         self.headed = [at for at in own if kinds[at] in TEXT_KINDS]
         self.unknown = [at for at in own if kinds[at] not in (Kind.PERSON, Kind.OTHER)]
@@ -61,7 +67,10 @@ def lay_out(
         raise HanmedError(f"{place}: the table is empty.")
 
     def question(sheet: Sheet, cause: str, among: Sequence[int] = ()) -> HanmedError:
-        listed = ", ".join(sheet.headings)
+        if fault_of(listed := ", ".join(sheet.headings), listed) is GARBLED:
+            return HanmedError(
+                f"{sheet.place}: garbled, or in another encoding than UTF-8 and GB18030. Save it as UTF-8."
+            )
         likely = " and ".join(sheet.headings[at] for at in among)
         hint = f" {likely} could be, and you can name more than one." if len(among) > 1 else ""
         return TextColumnError(

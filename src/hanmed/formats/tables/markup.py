@@ -11,12 +11,14 @@ from lxml import etree
 
 from hanmed.errors import HanmedError
 from hanmed.formats.limits import MAX_SHEET_CELLS
+from hanmed.formats.tables.cells import states_a_finding
 from hanmed.formats.tables.numbers import as_shown
-from hanmed.formats.tables.sheet import Line, Look, Merge, Sheet
+from hanmed.formats.tables.sheet import Line, Look, Merge, Sheet, numbered
+from hanmed.formats.xlsx.package import COLUMN_LIMIT
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_MOST_COLUMNS = 16_384
+_ZEROS = re.compile(r"""mso-number-format\s*:\s*['"]?(0{2,30})(?![.\\0])""")
 
 
 class _Cell(NamedTuple):
@@ -39,17 +41,17 @@ def _sheet(name: str, rows: Iterable[tuple[int, list[_Cell]]], look: Look, path:
     for at, row in rows:
         cells: list[Any] = []
         for cell in row:
-            while len(cells) < min(cell.column or 0, _MOST_COLUMNS) or covered_until.get(len(cells), -1) >= at:
+            while len(cells) < min(cell.column or 0, COLUMN_LIMIT) or covered_until.get(len(cells), -1) >= at:
                 cells.append("")
             left = len(cells)
-            cells += [cell.value, *[""] * (min(cell.columns, _MOST_COLUMNS) - 1)]
+            cells += [cell.value, *[""] * (min(cell.columns, COLUMN_LIMIT) - 1)]
             if cell.rows > 1 or cell.columns > 1:
                 look.merges.append(Merge(at, left, at + cell.rows - 1, len(cells) - 1))
                 covered_until |= dict.fromkeys(range(left, len(cells)), at + cell.rows - 1)
             if cell.hidden:
                 look.hidden_columns.add(left)
             width = max(width, len(cells))
-            if width > _MOST_COLUMNS or width * (len(lines) + 1) > MAX_SHEET_CELLS:
+            if width > COLUMN_LIMIT or width * (len(lines) + 1) > MAX_SHEET_CELLS:
                 raise HanmedError(
                     f"{path}: a sheet spans over {MAX_SHEET_CELLS:,} cells, or more columns than Excel has."
                 )
@@ -62,11 +64,16 @@ def _html_cell(cell: Any) -> _Cell:
         element.text, element.tail = (
             part and re.sub(r"[ \t\r\n]+", " ", part) for part in (element.text, element.tail)
         )
+        if element.tag == "input" and element.get("type", "text").lower() == "text":
+            element.text = element.get("value")
         if element.tag in ("br", "p", "div", "li", "tr") and element is not cell:
             element.tail = "\n" + (element.tail or "")
     text = "".join(cell.itertext()).replace("\xa0", " ").strip()
     rows, columns = (max(_count(cell.get(key), 1), 1) for key in ("rowspan", "colspan"))
-    return _Cell(text, rows, columns, hidden=bool(_HIDDEN.search(cell.get("style", ""))))
+    style = cell.get("style", "")
+    if (zeros := _ZEROS.search(style)) and text.isdecimal():
+        text = text.zfill(len(zeros[1]))
+    return _Cell(text, rows, columns, hidden=bool(_HIDDEN.search(style)))
 
 
 def _html_sheets(content: bytes, path: Path) -> list[Sheet]:
@@ -86,7 +93,7 @@ def _html_sheets(content: bytes, path: Path) -> list[Sheet]:
                 yield from outermost(child)
 
     tables = list(outermost(root))
-    return [
+    book = [
         _sheet(
             f"Table {number}" if len(tables) > 1 else path.stem,
             enumerate([_html_cell(cell) for cell in row.xpath("td | th")] for row in table.xpath(own_rows)),
@@ -95,6 +102,11 @@ def _html_sheets(content: bytes, path: Path) -> list[Sheet]:
         )
         for number, table in enumerate(tables, 1)
     ]
+    for table in tables:
+        table.clear(keep_tail=True)
+    if book and (around := [[text.strip()] for text in root.itertext() if states_a_finding(text)]):
+        book.append(Sheet("Around the table", numbered([["text"], *around])))
+    return book
 
 
 def _xml_cell(cell: Any, formats: dict[str, str]) -> _Cell:
@@ -113,7 +125,7 @@ def _indexed(elements: Iterable[Any]) -> Iterator[tuple[int, Any]]:
     at = -1
     for element in elements:
         at = max(_count(element.get(f"{_SS}Index"), 0) - 1, at + 1)
-        for _ in range(min(_count(element.get(f"{_SS}Span"), 0), _MOST_COLUMNS)):
+        for _ in range(min(_count(element.get(f"{_SS}Span"), 0), COLUMN_LIMIT)):
             yield at, element
             at += 1
         yield at, element

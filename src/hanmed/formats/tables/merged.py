@@ -35,6 +35,10 @@ class MergedCells:
             kind = kind_of(self._sheet.headings[column])
             return kind is Kind.PERSON or (kind is None and value != "" and is_value(value) and not read_date(value))
 
-        own = filled(cell for at, cell in enumerate(line.cells) if at not in text_columns and at not in above)
+        own = filled(
+            cell
+            for at, cell in enumerate(line.cells)
+            if at not in text_columns and at not in above and self._sheet.headings[at] != "序号"
+        )
         is_held = any(column in text_columns or identifies(column, value) for column, value in above.items())
         return is_held and all(kind_of(cell) in TEXT_KINDS for cell in own)

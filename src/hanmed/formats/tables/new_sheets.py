@@ -96,8 +96,7 @@ class NewSheet:
     def _add_results(self, line: Line, document: Document) -> None:
         style = self._book.to_review if document.needs_review and self._book.columns.of_results else None
         cells = self._book.columns.cells(document, self._sheet.headings)
-        surplus = max(len(line.cells) - self._sheet.width, 0)  # a damaged row keeps all its cells
-        self._write_row(line.at, cells[surplus:], style, first=self._sheet.width + surplus)
+        self._write_row(line.at, cells, style, first=self._sheet.width)
 
     def add(self, row: Row, document: Document) -> None:
         self.copy([*row.before, row.line])

@@ -44,7 +44,7 @@ _LONGEST_CELL = 30_000
 _UNREAD = "a report could not be read", "有报告未能读取"
 _PLACEHOLDER = re.compile(
     r"[\W_0]*|x+|9{4,}|-1|\\n|\W*(?:null|none|nil|nan|nat|n/?\.?a|unknown|undefined|missing|tbd)\W*|#.*[!?]"
-    r"|\W*(?:暂?无.{0,3}|没有|[未不](?:知|详|明|填写?|提供|登记|住院)|空[白值]?|缺失?|待[补查定填].?|门诊|急诊|体检|外院|匿名|保密|同上)\W*",
+    r"|\W*(?:暂?无.{0,3}|没有|[未不](?:知|详|明|填写?|提供|登记|住院)|空[白值]?|缺失?|待[补查定填].?|门诊|急诊|体检|自费|医保|外院|匿名|保密|同上)\W*",
     re.IGNORECASE,
 )
 

@@ -22,9 +22,11 @@ from hanmed.labels import TASK_LABELS
 _GOLD = {name.lower(): label for label, chinese in TASK_LABELS["tumor"].items() for name in (label, chinese)}
 _FOOT = re.compile(
     r"\s*(?:[合总小共累] *计|总[人例条]?数|共 ?\d+ ?[条例人份页]|第 ?\d+ ?页"
+    r"|以上共|[(（]?以下空白|(?:备?注|说明)\s*[:：]|-{3,}$|.{0,6}盖章"
     r"|(?i:(?:sub)?total)\b|\(\d+ (?:行受影响|rows? affected)"
     r"|(?:制表|填表|填报|审核|复核|报告|打印|导出|统计|负责|科主任|主任|医[生师])(?:人员?|者|医[生师]|日期|时间|单位)?(?:签[名字])?\s*(?:[:：]|$)|签[名字])"
 )
+_COUNT = re.compile(r"\d ?[例人份]")
 _ERROR_VALUE = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)")
 
 
@@ -122,7 +124,7 @@ class _Reader:
         if not isinstance(first, str):
             return False
         if _FOOT.match(first):
-            return not any(is_medical(cells[at]) and not _FOOT.match(cells[at]) for at in self._text_columns)
+            return not any(is_medical(cells[at]) and not _COUNT.search(cells[at]) for at in self._text_columns)
         if any(len(str(cells[at])) > 12 for at in self._text_columns) or not names_text(cells):
             return False
         if cells == self._sheet.titles:
@@ -199,6 +201,8 @@ class _Reader:
                     cells = [above.get(at, cell) for at, cell in enumerate(line.cells)]
                     latest = self._document(line, cells, passed)
                     self._add_text(latest, cells)
+                    if not latest.text and not latest.gap and any(is_medical(c) and is_prose(c) for c in cells):
+                        latest.gap = INCOMPLETE  # its report stands in another column
                     passed = sheet.after = []
                     continue
                 passed.append(line)

@@ -89,6 +89,10 @@ class Row(NamedTuple):
     before: list[Line]
     cells: list[Any]  # the line's, with those that are merged into it
 
+    @property
+    def hidden_headings(self) -> list[str]:
+        return [self.sheet.headings[at] for at in sorted(self.sheet.look.hidden_columns) if at < self.sheet.width]
+
 
 def numbered(rows: Iterable[list[Any]]) -> Iterator[Line]:
     return (Line(at, cells) for at, cells in enumerate(rows))

@@ -10,10 +10,10 @@ from lxml import etree
 
 from hanmed.errors import HanmedError
 from hanmed.formats.tables.sheet import Sheet, column_letters
-from hanmed.formats.xlsx.package import Element, columns_of, position, sibling_tag
+from hanmed.formats.xlsx.package import COLUMN_LIMIT, Element, columns_of, position, sibling_tag
 from hanmed.formats.xlsx.styles import Styles, child_in_order
 
-CELL_LIMIT, COLUMN_LIMIT = 32_767, 16_384
+CELL_LIMIT = 32_767
 RESULT_WIDTH = 18
 
 _BEFORE_THE_ROWS = ("sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols")

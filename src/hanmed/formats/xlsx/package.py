@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 Element = Any
+COLUMN_LIMIT = 16_384
 CONTENT_TYPES = "[Content_Types].xml"
 _PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
 _REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?(\d+)")

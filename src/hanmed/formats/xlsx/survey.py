@@ -5,11 +5,13 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
+from lxml import etree
+
 from hanmed.errors import HanmedError
 from hanmed.formats.limits import MAX_SHEET_CELLS
 from hanmed.formats.tables.numbers import as_shown, id_pattern
 from hanmed.formats.tables.sheet import Uncalculated
-from hanmed.formats.xlsx.package import Package, SheetStream, columns_of, position
+from hanmed.formats.xlsx.package import COLUMN_LIMIT, Package, SheetStream, columns_of, position
 
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 _FORMULA = re.compile(rb"[<:]f[ >]")
@@ -17,11 +19,23 @@ CHINESE_DATES = {*range(27, 32), 36, *range(50, 55), 57, 58}  # built-in formats
 _DATE = "date"
 
 
+def _hidden_columns(package: Package, part: str) -> set[int]:
+    hidden: set[int] = set()
+    with package.open(part) as stream:
+        for _, element in etree.iterparse(stream, ("start",), tag=("{*}col", "{*}sheetData"), resolve_entities=False):
+            if element.tag.endswith("sheetData"):
+                break
+            if element.get("hidden") in ("1", "true"):
+                hidden.update(range(int(element.get("min", 1)) - 1, min(int(element.get("max", 0)), COLUMN_LIMIT)))
+    return hidden
+
+
 class Survey:
     def __init__(self, package: Package) -> None:
         self._epoch = date(1904, 1, 1) if package.counts_from_1904 else date(1899, 12, 30)
         self._formats = self._styles_to_amend(package)
         self._amendments: dict[str, list[tuple[int, int, str | None]]] = {}
+        self.hidden_columns = {name: _hidden_columns(package, part) for name, part in package.worksheets.items()}
         for name, part in package.worksheets.items():
             if self._check_extent(package, part) or self._formats:
                 self._amendments[name] = self._cells_to_amend(package, part)
