@@ -32,7 +32,7 @@ clinical.teachers := clinical-teacher.0 clinical-teacher.1 clinical-teacher.2 cl
 data = $(foreach file,$($(1).data),"$(DATA)/$(file)")
 teachers = $(addprefix build/teachers/,$($(1).teachers))
 
-.PHONY: demo test kit benchmark $(TASKS:%=model-%)
+.PHONY: demo test test-windows kit benchmark $(TASKS:%=model-%)
 .SECONDEXPANSION:
 
 demo: .venv-demo/installed
@@ -48,6 +48,10 @@ test: .venv/installed
 	$(DEV)/mypy
 	$(DEV)/pytest -q
 
+test-windows:
+	$(MAKE) kit SYSTEM=windows PYTHONS=3.11
+	kit/wine.sh build/hanmed-windows.zip build/wine
+
 kit: .venv-kit/installed
 	.venv-kit/$(BIN)/python kit/build.py $(SYSTEM) build $(PYTHONS)
 
@@ -62,6 +66,7 @@ build/teachers/%: | .venv/installed
 benchmark: $(TASKS:%=build/spacy/%/model-best) .venv/benchmark
 	$(DEV)/python benchmarks/accuracy.py "$(DATA)" docs/calibration.svg
 	$(DEV)/python benchmarks/attributes.py "$(DATA)"
+	$(DEV)/python benchmarks/exports.py "$(DATA)"
 	$(DEV)/python benchmarks/continuing.py "$(DATA)"
 	$(DEV)/python benchmarks/speed.py "$(DATA)" build/spacy docs/speed.svg
 	$(DEV)/python benchmarks/reviewing.py "$(DATA)"

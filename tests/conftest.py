@@ -30,19 +30,29 @@ def tcm():
     return hanmed.load("tcm")
 
 
+def decoded(printed):
+    """JSON Lines are always UTF-8, and messages on a Chinese Windows are GBK."""
+    try:
+        return printed.decode().replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        return printed.decode("gbk").replace("\r\n", "\n")
+
+
 @pytest.fixture
 def command(tmp_path):
     """Runs the real command in a fresh process, in the test's own folder."""
 
-    def run(*arguments, env=None, **options):
-        return subprocess.run(
+    def run(*arguments, env=None, input="", **options):
+        result = subprocess.run(
             [sys.executable, "-m", "hanmed", *map(str, arguments)],
             cwd=tmp_path,
             env=os.environ | (env or {}),
             capture_output=True,
-            encoding="utf-8",
+            input=input.encode(),
             **options,
         )
+        result.stdout, result.stderr = decoded(result.stdout), decoded(result.stderr)
+        return result
 
     return run
 
@@ -73,8 +83,8 @@ class Server:
         with self.log.open("wb") as stream:
             self.process = subprocess.Popen(list(map(str, command)), stderr=stream)
         until(lambda: self.process.poll() is not None or b"Ctrl-C" in self.log.read_bytes())
-        assert self.process.poll() is None, self.log.read_text("utf-8")
-        self.address = self.log.read_text("utf-8").split()[1]
+        assert self.process.poll() is None, decoded(self.log.read_bytes())
+        self.address = decoded(self.log.read_bytes()).split()[1]
         self.client = httpx.Client(base_url=self.address, timeout=60, trust_env=False)
 
     def __enter__(self):

@@ -169,7 +169,7 @@ def test_extraction_imports_no_training_library_opens_no_socket_and_turns_teleme
 import os, sys
 os.environ.pop("ORT_DISABLE_TELEMETRY", None)
 def watch(event, arguments):
-    assert not event.startswith("socket."), event
+    assert not event.startswith("socket.") or event == "socket.gethostname", event
     if event == "import" and arguments[0] == "onnxruntime":
         assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 sys.addaudithook(watch)

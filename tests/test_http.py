@@ -1,6 +1,7 @@
 """The real server, on loopback."""
 
 import json
+import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -87,7 +88,7 @@ def test_other_failures_are_json_too(server):
     assert "parsing the body" in server.client.post("/extract", content=b'"\xff"', headers=as_json).json()["error"]
     assert server.client.get("/extract").json() == {"error": "Method Not Allowed."}
     assert server.client.get("/docs").status_code == 404
-    assert server.log.read_text("utf-8").count("\n") == 1  # its address, and nothing of any request
+    assert server.log.read_bytes().count(b"\n") == 1  # its address, and nothing of any request
 
 
 @pytest.mark.parametrize("declared", [True, False])
@@ -135,6 +136,7 @@ def test_a_port_in_use_is_named(server, cli):
         cli("serve", "tcm", "--folder", "reviews", "--port", httpx.URL(server.address).port)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_ctrl_c_stops_it_quietly(tmp_path):
     with Server(tmp_path, "tcm") as server:
         assert server.client.get("/health").is_success
