@@ -46,6 +46,7 @@ test: .venv/installed
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
 	$(DEV)/mypy
+	$(DEV)/lint-imports --no-cache
 	$(DEV)/pytest -q
 
 test-windows:

@@ -8,9 +8,9 @@ from figures import calibration_plot
 from tasks import TESTS
 
 import hanmed
-from hanmed import scoring
-from hanmed.evaluation import Evaluation
+from hanmed.extraction.evaluation import Evaluation
 from hanmed.formats.reading import Source
+from hanmed.gold import scoring
 
 
 def calibration_bins(evaluation: Evaluation) -> list[tuple[float, float, int]]:
@@ -20,8 +20,8 @@ def calibration_bins(evaluation: Evaluation) -> list[tuple[float, float, int]]:
         scores = {}
         for entity in sorted(predicted.entities, key=lambda entity: entity.score):
             alone = hanmed.Document(gold.text, entities=[entity], fields={entity.label: [entity.text]})
-            scores |= dict.fromkeys(scoring.MEASURES[measure](alone), entity.score)
-        right = scoring.MEASURES[measure](gold)
+            scores |= dict.fromkeys(scoring.items_of(measure, evaluation.task)(alone), entity.score)
+        right = scoring.items_of(measure, evaluation.task)(gold)
         points += [(score, item in right) for item, score in scores.items()]
     scores, hits = np.array(points).T
     bins = np.minimum(10 * scores, 9).astype(int)
@@ -43,7 +43,7 @@ def main(data: Path, plot: Path) -> None:
         cells += ["{:.1f} to {:.1f}".format(*found["f1_interval"]), f"{error:.3f}"]
         cells += [
             f"{len(unflagged) / len(pairs):.0%}",
-            f"{scoring.score(*zip(*unflagged, strict=True), measure)['f1']:.1f}",
+            f"{scoring.score(*zip(*unflagged, strict=True), measure, evaluation.task)['f1']:.1f}",
         ]
         print("| " + " | ".join(map(str, cells)) + " |")
         if name == "tumor":

@@ -7,20 +7,20 @@ import csv
 import sys
 from pathlib import Path
 
-from hanmed.extraction.attributes import describe
-from hanmed.extraction.decoding import Span
+from hanmed import tasks
+from hanmed.core.spans import Span
 from hanmed.extraction.model import bundled_vocabulary
 from hanmed.formats.reading import Source
 
 
 def attributes_of(data: Path, path: str) -> dict[tuple[str, int], dict[str, object]]:
     vocabulary = bundled_vocabulary()
-    found = {}
+    found, task = {}, tasks.named(path.split("/")[0])
     for document in Source([data / path], labels="require"):
         view = vocabulary.view(document.text)
         entities = sorted(document.entities, key=lambda entity: entity.start)
         spans = [Span(*view.viewed(entity.start, entity.end), entity.label, 1.0) for entity in entities]
-        for entity, own in zip(entities, describe(path.split("/")[0], spans, view.text).attributes, strict=True):
+        for entity, own in zip(entities, task.describe(spans, task.read(view.text)).attributes, strict=True):
             found[document.id, entity.start] = own
     return found
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from command import python
 
 import hanmed
-from hanmed.evaluation import headline_f1
+from hanmed.extraction.evaluation import headline_f1
 from hanmed.formats import records
 from hanmed.formats.reading import Source
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import hanmed
 from hanmed.formats.reading import Source
-from hanmed.scoring import values
+from hanmed.gold.scoring import values
 
 FILES = {"tumor": "tumor/train.xlsx", "tcm": "tcm/headed-train.json", "clinical": "clinical/train-part1.txt"}
 

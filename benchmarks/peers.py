@@ -15,7 +15,7 @@ import transformers
 from command import timed
 from onnxruntime.quantization import quantize_dynamic
 
-from hanmed.extraction.threads import available_cores
+from hanmed.tagging.threads import available_cores
 
 BERT = "google-bert/bert-base-chinese"
 BERT_CHARACTERS = 2000  # a sample of each input, since all of it would take hours

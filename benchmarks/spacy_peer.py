@@ -14,9 +14,9 @@ from spacy.tokens import DocBin
 from tasks import LABELLED
 
 from hanmed.cli.progress import TerminalReporter
+from hanmed.core.alignment import OPTIONAL
 from hanmed.core.document import Document, Entity, fields_of, flat_entities
 from hanmed.formats.reading import Source
-from hanmed.gold.alignment import OPTIONAL
 from hanmed.training.data import Data
 from hanmed.training.plan import Plan
 from hanmed.training.recipe import load_recipe

@@ -26,11 +26,11 @@ from load import load
 from spacy_peer import document_of
 from tasks import TESTS
 
-from hanmed import scoring
-from hanmed.evaluation import Evaluation
-from hanmed.extraction.runtime import OnnxScorer
+from hanmed.extraction.evaluation import Evaluation
 from hanmed.formats import records
 from hanmed.formats.reading import Source
+from hanmed.gold import scoring
+from hanmed.tagging.runtime import OnnxScorer
 from hanmed.training.card import markdown_table
 from hanmed.training.stored import StoredModel
 

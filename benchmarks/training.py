@@ -13,9 +13,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
 from hanmed.cli.progress import TerminalReporter
-from hanmed.extraction.runtime import ENTITIES
-from hanmed.extraction.tags import tag_count
 from hanmed.formats.reading import Source
+from hanmed.tagging.runtime import ENTITIES
+from hanmed.tagging.tags import tag_count
 from hanmed.training.batching import batches
 from hanmed.training.data import Data
 from hanmed.training.devices import choose_device

@@ -9,11 +9,15 @@ from conftest import marked, write_jsonl
 from test_tumor import parse
 
 import hanmed
-from hanmed import HanmedError
-from hanmed.extraction.attributes import describe
-from hanmed.extraction.decoding import Span
-from hanmed.tumor.anatomy import organs
-from hanmed.tumor.sites import icd10, read_site
+from hanmed import HanmedError, tasks
+from hanmed.core.spans import Span
+from hanmed.tasks.tumor.anatomy import organs
+from hanmed.tasks.tumor.sites import icd10, read_site
+
+
+def describe(name, spans, text):
+    task = tasks.named(name)
+    return task.describe(spans, task.read(text))
 
 
 def described(markup):
@@ -96,8 +100,8 @@ def test_certainty_and_status(markup, certainties, status):
 
 
 def test_a_benign_brain_tumour_is_flagged():
-    assert described("左额部脑膜瘤").needs_review
-    assert not described("脑内未见占位").needs_review
+    assert described("左额部脑膜瘤").reasons
+    assert not described("脑内未见占位").reasons
 
 
 def in_context(markup, task):

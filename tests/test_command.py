@@ -10,7 +10,7 @@ import time
 import pytest
 from conftest import ROOT, marked, write_jsonl
 
-from hanmed import Document
+from hanmed import Document, __version__
 from hanmed.extraction import journal
 
 REPORT = "右肺上叶癌，纵隔淋巴结转移。"
@@ -31,6 +31,10 @@ def test_a_pipe_gets_json_lines_which_read_back_as_input_and_as_gold(command, tm
     assert command("extract", "tumor", "a.jsonl").stdout == line
     scores = json.loads(command("evaluate", "tumor", "a.jsonl", "--json").stdout)
     assert {name: figures["f1"] for name, figures in scores.items()} == {"value": 100, "span": 100, "distinct": 100}
+
+
+def test_the_version(command):
+    assert command("--version").stdout == f"hanmed {__version__}\n"
 
 
 def test_evaluate_prints_each_label_and_reads_chinese_label_names(cli, tmp_path):

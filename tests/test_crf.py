@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torchcrf import CRF
 
-from hanmed.extraction.decoding import Decoder
-from hanmed.extraction.lattice import Lattice, Posterior
-from hanmed.extraction.tags import legal_transitions, span_tags, spans_of
+from hanmed.tagging.decoding import Decoder
+from hanmed.tagging.lattice import Lattice, Posterior
+from hanmed.tagging.tags import legal_transitions, span_tags, spans_of
 from hanmed.training.crf import Crf
 
 TAGS = 9

@@ -11,10 +11,10 @@ import openpyxl
 import pytest
 from conftest import ROOT, Server, inserts, reports, write_jsonl
 
-from hanmed.extraction.folder import BUNDLED
 from hanmed.research.study import STUDIES, load_study
+from hanmed.tagging.folder import BUNDLED
+from hanmed.tasks.tumor.record import RULES
 from hanmed.training.recipe import RECIPES, Recipe, flatten, load_recipe
-from hanmed.tumor.record import RULES
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 

@@ -15,7 +15,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfgen.canvas import Canvas
 
-from hanmed import Document, Entity, HanmedError
+from hanmed import Document, Entity, HanmedError, tasks
 from hanmed.formats.pdf import unwrapped
 from hanmed.formats.reading import Source
 from hanmed.formats.writing import Output
@@ -179,7 +179,7 @@ def test_a_users_text_stays_text_in_the_page(tmp_path_factory, parts):
     text, path = "".join(parts), tmp_path_factory.getbasetemp() / "page.html"
     entity = Entity(0, 1, text, text[:1], 1.0, {"name": text})
     document = Document(text, id=text, meta={text: text}, entities=[entity], fields={text: [text]})
-    Output(path, []).write([document], [text], None)
+    Output(path, []).write([document], [text])
     page = Page(path)
     assert page.text.count(text) >= 6 and "mark" in page.tags
     assert not page.tags & {"script", "img", "src", "href", "onerror"}
@@ -212,7 +212,7 @@ def test_the_graph_has_a_product_per_approval_number_and_typed_edges(cli, tmp_pa
 def test_any_text_gives_a_graph_of_whole_lines_and_known_nodes(tmp_path_factory, texts):
     folder = tmp_path_factory.mktemp("graph")
     documents = [Document(text, id=text, entities=[Entity(0, len(text), "SYMPTOM", text)]) for text in texts]
-    Output(folder, [], "graph").write(documents, [], "tcm")
+    Output(folder, [], "graph").write(documents, [], tasks.named("tcm"))
     nodes, edges = (
         [*csv.reader((folder / f"{n}.csv").read_text("utf-8").splitlines())][1:] for n in ("nodes", "edges")
     )

@@ -51,7 +51,7 @@ def test_the_users_cells_come_back_unchanged_with_fields_beside_them(cli, tmp_pa
     assert written["说明"] == [["科室", "代码"], ["放射科", 3]]
     assert [row[:5] for row in written["报告"]] == rows
     added = [row[5:] for row in written["报告"]]
-    assert dict(zip(added[2][:-1], added[3], strict=False)) == {
+    assert dict(zip(added[2][:-2], added[3], strict=False)) == {
         "肿瘤原发部位": "右肺上叶",
         "原发病灶大小": "3.2cm×2.7cm",
         "转移部位 (2)": "纵隔淋巴结",
@@ -63,8 +63,8 @@ def test_the_users_cells_come_back_unchanged_with_fields_beside_them(cli, tmp_pa
         "病灶大小(mm)": "32×27",
         "疑似转移部位": None,
     }
-    assert added[2][-1] == "需复核"
-    assert [list(filter(None, row)) for row in added[5:]] == [["无", "否"], ["未读取", "是"]]
+    assert added[2][-2:] == ["需复核", "复核原因"]
+    assert [list(filter(None, row)) for row in added[5:]] == [["无", "否"], ["未读取", "是", "记录没有文本。"]]
 
 
 def test_every_sheet_and_workbook_is_read_and_kept(cli, tmp_path):
@@ -160,7 +160,7 @@ def test_text_stays_text(cli, tmp_path):
 def test_any_text_survives_a_workbook(tmp_path_factory, originals):
     path = tmp_path_factory.getbasetemp() / "round-trip.xlsx"
     originals = [text.replace("\ufffe", "").replace("\uffff", "") for text in originals]  # not characters
-    Output(path, []).write([Document(text, id="1") for text in originals], ["X"], None)
+    Output(path, []).write([Document(text, id="1") for text in originals], ["X"])
     assert [document.text for document in Source([path])] == originals
 
 
@@ -195,13 +195,13 @@ def test_excels_row_limit_is_an_error_and_not_a_cut(tmp_path):
     [document] = Source([tmp_path / "a.csv"])
     document.origin = document.origin._replace(line=document.origin.line._replace(at=1_048_576))
     with pytest.raises(HanmedError, match="1,048,576 rows"):
-        Output(tmp_path / "out.xlsx", []).write([document], ["X"], None)
+        Output(tmp_path / "out.xlsx", []).write([document], ["X"])
 
 
 def test_a_result_workbook_is_pleasant_to_work_in(cli, tmp_path):
     (tmp_path / "a.csv").write_text(f"标题\n序号,描述\n1,{NORMAL}\n2,考虑恶性肿瘤。", "utf-8")
     cli("extract", "tumor", "a.csv", "-o", "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A3", "A2:M4")
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A3", "A2:N4")
     assert sheet.column_dimensions["B"].width > 60 > sheet.column_dimensions["A"].width
     assert [(cell.value, cell.fill.fill_type) for cell in sheet["M"][2:]] == [("否", None), ("是", "solid")]

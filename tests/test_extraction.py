@@ -14,8 +14,8 @@ import hanmed
 from hanmed import Document, HanmedError
 from hanmed.core.document import MAX_RECORD_CHARACTERS
 from hanmed.core.reasons import EMPTY
-from hanmed.extraction.folder import ModelFolder
 from hanmed.extraction.model import open_scorers
+from hanmed.tagging.folder import ModelFolder
 
 REPORT = "左肺下叶见肿块，大小约3.6cm×2.9cm。左肺下叶癌，肝转移。"
 FIELDS = {"PRIMARY_SITE": ["左肺下叶"], "PRIMARY_SIZE": ["3.6cm×2.9cm"], "METASTATIC_SITE": ["肝"]}

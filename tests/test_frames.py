@@ -12,7 +12,7 @@ from conftest import ROOT, until
 
 import hanmed
 from hanmed import HanmedError
-from hanmed.extraction.folder import BUNDLED
+from hanmed.tagging.folder import BUNDLED
 
 TEXTS = ["😀右肺上叶癌，纵隔淋巴结转移。", None, "", "左额叶脑膜瘤。"]
 

@@ -43,7 +43,7 @@ def test_label_formats_round_trip(tmp_path_factory, to, records):
     path = tmp_path_factory.getbasetemp() / FILES[to]
     shutil.rmtree(path, ignore_errors=True)
     output = Output(path, [], to)
-    output.write(documents, [], None, of_results=False)
+    output.write(documents, [], of_results=False)
     back = list(Source([path], labels="require"))
     assert spans(back) == spans(documents)
     changed = sum(after.text != before.text for after, before in zip(back, documents, strict=True))

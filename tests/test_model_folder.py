@@ -6,7 +6,7 @@ import pytest
 
 import hanmed
 from hanmed import HanmedError
-from hanmed.extraction.folder import BUNDLED, bundled_names
+from hanmed.tagging.folder import BUNDLED, bundled_names
 
 STORED = Path(__file__).parent / "stored"
 

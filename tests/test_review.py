@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -180,7 +181,9 @@ def test_a_kill_loses_no_correction_and_the_batch_goes_on(tmp_path):
         batch("DELETE")
         assert batch().status_code == 404
         files = [path for path in (tmp_path / "kept").rglob("*") if path.is_file()]
-        assert [path.name for path in files] == [FILE] and files[0].stat().st_mode & 0o077 == 0
+        assert [path.name for path in files] == [FILE] and files[0].stat().st_mode & 0o077 == (
+            0o066 if os.name == "nt" else 0
+        )
         assert not any(trace in files[0].read_bytes() for trace in ("肿块".encode(), rb"\u80bf\u5757"))
 
 

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from seqeval.metrics import f1_score
 from seqeval.scheme import IOB2
 
-from hanmed import Document, Entity, scoring
+from hanmed import Document, Entity, tasks
+from hanmed.gold import scoring
 
 runs = st.lists(st.tuples(st.integers(1, 3), st.sampled_from("OXY")), min_size=1, max_size=8)
 
@@ -30,7 +31,7 @@ def test_span_f1_agrees_with_strict_seqeval(pairs):
 def test_values_split_lists_and_respell_sizes():
     gold = Document("", fields={"PRIMARY_SIZE": ["2.0*3.0CM"], "METASTATIC_SITE": ["肝、骨", " 脑"]})
     predicted = Document("", fields={"PRIMARY_SIZE": ["２厘米×３厘米"], "METASTATIC_SITE": ["肝", "肝", "肺"]})
-    found = scoring.score([gold], [predicted], "value")
+    found = scoring.score([gold], [predicted], "value", tasks.named("tumor"))
     assert (found["p"], found["r"], found["f1"]) == (66.67, 50.0, 57.14)
     assert found["labels"]["PRIMARY_SIZE"]["f1"] == 100
 

@@ -56,7 +56,7 @@ def test_the_padding_of_a_fixed_width_export_is_no_damage(tmp_path):
 def test_a_damaged_row_is_named_and_keeps_its_place_in_a_workbook(tmp_path, tumor):
     (tmp_path / "a.csv").write_text(f'序号,text\n1,{NORMAL}\n2,{LUNG}\n3,{NORMAL}\n4,"{NORMAL}\n5,{NORMAL}\n', "utf-8")
     errors = []
-    Output(tmp_path / "out.xlsx", []).write(tumor.pipe(Source([tmp_path / "a.csv"], on_error=errors.append)), [], None)
+    Output(tmp_path / "out.xlsx", []).write(tumor.pipe(Source([tmp_path / "a.csv"], on_error=errors.append)), [])
     assert "line 3: 3 cells, where the table has 2" in str(errors[0])
     assert "line 5: a quotation mark is not closed" in str(errors[1])
     rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
@@ -77,7 +77,7 @@ def test_csv_keeps_the_users_cells_and_defuses_only_formulas(cli, tmp_path):
 def test_any_text_survives_a_table(tmp_path_factory, records, suffix):
     path = tmp_path_factory.getbasetemp() / f"round-trip.{suffix}"
     documents = [Document("文" + text, id="1", meta={"note": "注" + note}) for text, note in records]
-    Output(path, []).write(documents, [], None, of_results=False)
+    Output(path, []).write(documents, [], of_results=False)
     assert [(d.text, d.meta["note"]) for d in Source([path])] == [(d.text, d.meta["note"]) for d in documents]
 
 

@@ -12,9 +12,9 @@ from test_training import settings, stored
 
 import hanmed
 from hanmed import HanmedError
-from hanmed.extraction.lattice import Lattice, Posterior
 from hanmed.extraction.model import open_scorers
-from hanmed.extraction.tags import legal_transitions
+from hanmed.tagging.lattice import Lattice, Posterior
+from hanmed.tagging.tags import legal_transitions
 from hanmed.training.crf import Crf
 from hanmed.training.recipe import load_recipe
 from hanmed.training.stored import StoredModel

@@ -10,8 +10,10 @@ from safetensors.torch import load_file
 
 import hanmed
 from hanmed import Document, HanmedError
-from hanmed.extraction.runtime import OnnxScorer
+from hanmed.core.task import PLAIN
 from hanmed.gold.splits import held_out
+from hanmed.tagging.folder import Manifest
+from hanmed.tagging.runtime import OnnxScorer
 from hanmed.training import export, fitting
 from hanmed.training.encoders import CharacterEncoder, TransformerEncoder
 from hanmed.training.network import Network
@@ -42,7 +44,7 @@ def test_every_recipe_trains_saves_loads_and_extracts(cli, tmp_path, tiny_encode
     cli("train", recipe, "data.jsonl", "-o", "model", "--encoder", tiny_encoder, "--set", "epochs=1")
     text = records[0]["text"] * 9
     model = hanmed.load("model")
-    assert model.task == (None if recipe in ("fast", "teacher") or "clinical" in recipe else recipe.split("-")[0])
+    assert model.task.name == (None if recipe in ("fast", "teacher") or "clinical" in recipe else recipe.split("-")[0])
     assert len(model.manifest.members) == (15 if recipe.startswith("tumor-paper") else 1)
     assert all(text[e.start : e.end] == e.text for e in model(text).entities)
     files = [path for path in Path("model").rglob("*") if path.is_file()]
@@ -56,7 +58,7 @@ def test_learns_a_users_own_labels_and_words_from_fixed_splits(cli, tmp_path):
     values = settings(epochs=10, learning_rate=0.03, dropout=0, segmentation__entity_weight=0.5, adversarial=0.5)
     printed = cli("train", "tumor", "train.jsonl", "--dev", "dev.jsonl", "--test", "test.jsonl", "-o", "m", *values)
     model = hanmed.load("m")
-    assert (model.task, model.labels, model.manifest.rules) == (None, ["症状", "草药"], [])
+    assert (model.task.name, model.labels, model.manifest.rules) == (None, ["症状", "草药"], [])
     assert "none of that task's rules" in printed.err
     document = model("7号含当归。 用于头痛。", words=True)
     assert model("7号含当归。用于头痛。").fields == {"草药": ["当归"], "症状": ["头痛"]}
@@ -193,7 +195,7 @@ def network(request, tiny_encoder):
     else:
         source = Pretrained(recipe.encoder)
         encoder = TransformerEncoder(source.model, source.token_ids(vocabulary), frozen=request.param == "frozen")
-    return Network(encoder, recipe, labels=2, lstm_size=8)
+    return Network(encoder, recipe, manifest=Manifest(task=PLAIN, labels=list("XYZ"[:2])), lstm_size=8)
 
 
 def test_padding_does_not_reach_a_shorter_window(network):

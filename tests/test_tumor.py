@@ -9,17 +9,16 @@ from random import Random
 import pytest
 
 from hanmed import Document
-from hanmed.extraction.decoding import Span
-from hanmed.extraction.folder import Member
-from hanmed.extraction.voting import best_per_fold, vote
-from hanmed.gold.alignment import align
+from hanmed.core.segments import document_of, segments_of
+from hanmed.core.spans import Span
+from hanmed.tagging.folder import Member
+from hanmed.tagging.voting import best_per_fold, vote
+from hanmed.tasks.tumor import TASK, record, sizes
+from hanmed.tasks.tumor.anatomy import organ_of
+from hanmed.tasks.tumor.augmentation import invented, rewriting
+from hanmed.tasks.tumor.registry import describe
 from hanmed.training.augmentation import shuffled
-from hanmed.training.segments import document_of, segments_of
-from hanmed.training.tumor import invented, rewriting
 from hanmed.training.vocabulary import build_vocabulary
-from hanmed.tumor import record, sizes
-from hanmed.tumor.anatomy import organ_of
-from hanmed.tumor.registry import describe
 
 LABELS = {"[": "PRIMARY_SITE", "<": "PRIMARY_SIZE", "{": "METASTATIC_SITE"}
 
@@ -123,7 +122,7 @@ def test_rules(rule, before, after):
 )
 def test_likely_omissions_and_second_tumours_need_review(markup, doubtful):
     text, spans = parse(markup)
-    assert describe(spans, text).needs_review == doubtful
+    assert bool(describe(spans, text).reasons) == doubtful
 
 
 def test_an_unlikely_exact_site_leaves_the_diagnosis_standing():
@@ -134,7 +133,7 @@ def test_an_unlikely_exact_site_leaves_the_diagnosis_standing():
 def test_a_majority_elects_a_value_wherever_each_member_saw_it():
     text, [first, bone, second] = parse("{肝}、{骨}转移,{肝}转移")
     ballots = [[first, bone], [second], [first], [bone]]
-    elected = vote(ballots, lambda span: record.value_of(span, text), 0.5)
+    elected = vote(ballots, lambda span: TASK.ballot(span, text), 0.5)
     assert elected == [span._replace(score=pytest.approx(0.9 * 3 / 4)) for span in (first, second)]
     assert vote(ballots, lambda span: span[:3], 0.5) == []
 
@@ -175,7 +174,7 @@ def test_organs(site, organ):
 )
 def test_alignment_chooses_the_occurrences_that_are_the_tumour(markup, gold):
     text, spans = parse(markup)
-    alignment = align(Document(text, fields=gold), build_vocabulary([text]), tumor=True, vaguer=True)
+    alignment = TASK.align(Document(text, fields=gold), build_vocabulary([text]), ["most_exact"])
     certain = [(e.start, e.end, e.label) for e in alignment.entities if not e.attributes["optional"]]
     assert (certain, alignment.misses) == ([span[:3] for span in spans], [])
 

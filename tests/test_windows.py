@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hanmed.extraction.windows import cut
+from hanmed.tagging.windows import cut
 
 
 @given(st.text("肺癌。; ,", min_size=1, max_size=300), st.integers(4, 60), st.data())

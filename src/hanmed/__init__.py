@@ -7,7 +7,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from hanmed import frames
 from hanmed.core.document import Document, Entity
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.extraction.model import Model, load
 from hanmed.version import __version__
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hanmed.access import narrow_access
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 
 _PREFIX = ".hanmed-"
 

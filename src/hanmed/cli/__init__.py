@@ -5,11 +5,13 @@ import io
 import os
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
 from hanmed.cli import check, compare, convert, evaluate, extract, pretrain, serve, train
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
+from hanmed.version import __version__
 
 app = typer.Typer(
     help="Turn Chinese medical text into structured data, offline.",
@@ -29,6 +31,21 @@ for command in (
     pretrain.pretrain,
 ):
     app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"hanmed {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import sys
 
 from hanmed.cli import options
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.extraction.model import bundled_vocabulary
 from hanmed.formats.reading import Source
 from hanmed.gold.checking import Finding, findings, label_counts

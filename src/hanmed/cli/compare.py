@@ -8,7 +8,7 @@ from typer import Argument, Option
 from hanmed.cli import options
 from hanmed.cli.progress import TerminalReporter
 from hanmed.cli.train import overrides_of, read_data
-from hanmed.errors import needs_extra
+from hanmed.core.errors import needs_extra
 
 
 def compare(

@@ -8,18 +8,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from hanmed import tasks
 from hanmed.atomic import claimed
 from hanmed.cli import options
 from hanmed.cli.failures import Failures
 from hanmed.cli.progress import with_bar
-from hanmed.core.document import Document, fields_of
-from hanmed.errors import HanmedError
+from hanmed.core.document import Document, fields_of, labels_in
+from hanmed.core.errors import HanmedError
+from hanmed.core.task import Task
 from hanmed.extraction.model import bundled_vocabulary
 from hanmed.formats.losses import Losses
 from hanmed.formats.reading import STANDARD_INPUT, Source
 from hanmed.formats.writing import Output
-from hanmed.gold.alignment import align
-from hanmed.labels import TASK_LABELS, labels_in
 
 
 def convert(
@@ -45,11 +45,11 @@ def convert(
     documents = source(failures)
     target = Output(output, documents.paths, to)
     # A table that has the fields as columns already keeps them as they are.
-    found = labels_in(d for d in source(None) if not (d.origin and target.is_table))
-    task = next((task for task, own in TASK_LABELS.items() if found and found <= set(own)), None)
-    labels = [label for label in TASK_LABELS[task] if label in found] if task else sorted(found)
+    found = labels_in(d for d in source(None) if not (d.origin and target.format.is_table))
+    task = tasks.with_labels(found)
+    labels = [label for label in task.schema.labels if label in found] or sorted(found)
     read = with_bar(failures.watching(documents), "Converting", documents.expected)
-    if target.needs_offsets:
+    if target.format.needs_offsets:
         read = _with_offsets(read, task, target.losses)
     with claimed(output):
         target.write(read, labels, task, of_results=False)
@@ -58,11 +58,11 @@ def convert(
     failures.exit()
 
 
-def _with_offsets(documents: Iterable[Document], task: str | None, losses: Losses) -> Iterator[Document]:
+def _with_offsets(documents: Iterable[Document], task: Task, losses: Losses) -> Iterator[Document]:
     vocabulary = bundled_vocabulary()
     for document in documents:
         if not document.entities and any(document.fields.values()):
-            alignment = align(document, vocabulary, tumor=task == "tumor")
+            alignment = task.align(document, vocabulary)
             entities = [replace(entity, attributes={}) for entity in alignment.entities]
             losses.add(
                 "values had no offsets, and were placed by their wording", alignment.values - len(alignment.misses)

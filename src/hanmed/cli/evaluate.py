@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from hanmed import load
 from hanmed.cli.options import ExtractionDevice, ModelName, TermsFile, TextColumns, Threads
-from hanmed.evaluation import Evaluation
+from hanmed.extraction.evaluation import Evaluation
 from hanmed.formats import reading
 from hanmed.formats.writing import Output
 
@@ -29,7 +29,7 @@ def evaluate(
     evaluation = Evaluation(load(model, terms=terms, threads=threads, device=device), documents)
     scores = evaluation.scores()
     if target:
-        target.write(evaluation.errors(), [], None, of_results=False)
+        target.write(evaluation.errors(), [], of_results=False)
     if as_json:
         print(json.dumps(scores))
     else:

@@ -9,12 +9,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hanmed import Document, HanmedError, Model, load
 from hanmed.atomic import claimed
 from hanmed.cli import options
 from hanmed.cli.failures import Failures
 from hanmed.cli.progress import with_bar
+from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.extraction.journal import Journal
+from hanmed.extraction.model import Model, load
 from hanmed.formats import records
 from hanmed.formats.reading import Source
 from hanmed.formats.tables.patients import Patients
@@ -53,12 +55,13 @@ def extract(
     )
     target = Output(output, source.paths, to) if output else None
     loaded = load(model, terms=terms, threads=threads, device=device)
-    if (patient_column and loaded.task != "tumor") or (to == "graph" and loaded.task != "tcm"):
-        raise HanmedError("--patient-column is for tumour models, and --to graph for insert models.")
+    sheet = loaded.task.patient_sheet
+    if patient_column and not sheet:
+        raise HanmedError(f"--patient-column is not for the model {model}, which has no row for a patient.")
     documents = failures.watching(source if text is None else [Document(text, id="1")])
 
     if target:
-        patients = Patients(patient_column, date_column) if patient_column else None
+        patients = Patients(sheet, patient_column, date_column) if sheet and patient_column else None
         with claimed(target.path), Journal(target.path, f"{loaded.identity} {words}", resume=resume) as journal:
             results = failures.counting(journal.results(documents, partial(loaded.pipe, words=words)))
             _write(with_bar(results, "Extracting", source.expected), loaded, target, patients, journal)
@@ -67,7 +70,9 @@ def extract(
 
         from hanmed.formats import terminal
 
-        terminal.write(failures.counting(loaded.pipe(documents, words=words)), loaded.labels, Console())
+        terminal.write(
+            failures.counting(loaded.pipe(documents, words=words)), loaded.labels, loaded.task.schema, Console()
+        )
     else:
         results = failures.counting(loaded.pipe(documents, words=words))
         records.write(with_bar(results, "Extracting", source.expected), sys.stdout.buffer)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.core.reasons import EMPTY, UNREAD_REASONS, Reason
-from hanmed.errors import HanmedError
 
 _NAMED = 5
 

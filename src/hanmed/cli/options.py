@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hanmed.formats.writing import Format
+from hanmed.formats.registry import writable
+from hanmed.tagging.folder import bundled_names
 
-ModelName = Annotated[str, Argument(metavar="MODEL", help="tcm, tumor, clinical or a model folder.")]
+ModelName = Annotated[str, Argument(metavar="MODEL", help=f"{', '.join(bundled_names())} or a model folder.")]
 TextColumns = Annotated[
     list[str] | None,
     Option("--text-column", help="The column or JSON key that holds the text. Repeat it to join several."),
@@ -24,4 +25,6 @@ Labelled = Annotated[list[Path], Argument(metavar="DATA...", help="Labelled file
 Dev = Annotated[list[Path] | None, Option(help="Validate on these, not on held-out training data.")]
 Test = Annotated[list[Path] | None, Option(help="Score the finished model on these.")]
 Unlabelled = Annotated[list[Path] | None, Option(help="Records for a teacher, or else a first model, to label.")]
-OutputFormat = Annotated[Format | None, Option("--to", help="The format, where the extension does not say it.")]
+OutputFormat = Annotated[
+    str | None, Option("--to", help=f"The format, where the extension does not say it: {', '.join(writable())}.")
+]

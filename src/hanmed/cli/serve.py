@@ -8,8 +8,8 @@ from typer import Argument, Option, get_app_dir
 
 from hanmed import HanmedError, load
 from hanmed.cli import options
-from hanmed.errors import needs_extra
-from hanmed.extraction.folder import bundled_names
+from hanmed.core.errors import needs_extra
+from hanmed.tagging.folder import bundled_names
 
 _SHORTEST_TOKEN = 16
 
@@ -54,7 +54,7 @@ def serve(
     if len(set(names)) < len(names):
         raise HanmedError("Two of these models have the same name. Rename one folder.")
     if terms and len(given) > 1:
-        raise HanmedError("--terms belongs to one model. Name it, as in: hanmed serve tumor --terms terms.toml")
+        raise HanmedError(f"--terms belongs to one model. Name it, as in: hanmed serve {given[0]} --terms {terms}")
     loaded = {name: load(m, terms=terms, threads=threads, device=device) for name, m in zip(names, given, strict=True)}
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)

@@ -10,7 +10,7 @@ from hanmed.cli import options
 from hanmed.cli.evaluate import print_scores
 from hanmed.cli.progress import TerminalReporter
 from hanmed.core.document import Document
-from hanmed.errors import needs_extra
+from hanmed.core.errors import needs_extra
 from hanmed.formats.reading import Source
 from hanmed.formats.request import Labels
 from hanmed.formats.text import read_text
@@ -22,7 +22,7 @@ Paths = list[Path] | None
 
 
 def train(
-    recipe: Annotated[str, Argument(help="A TOML file, or a shipped recipe such as tcm or tumor.")],
+    recipe: Annotated[str, Argument(help="A TOML file, or the name of a shipped recipe, such as a bundled model's.")],
     data: options.Labelled,
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
     encoder: options.EncoderName = None,

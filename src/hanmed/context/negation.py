@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 
 from hanmed.context.cues import pattern
-from hanmed.extraction.decoding import Span
+from hanmed.core.spans import Span
 
 _CLAUSE_END = re.compile("[,。;:!? ]|$")
 _REACH = 60

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 
 from hanmed.context.cues import pattern
-from hanmed.extraction.decoding import Span
+from hanmed.core.spans import Span
 
 ROLES = ("contraindication", "adverse_reaction", "caution", "indication")
 HAVE_A_ROLE = {"DISEASE", "DISEASE_GROUP", "SYMPTOM", "SYNDROME", "PERSON_GROUP", "FOOD", "FOOD_GROUP"}

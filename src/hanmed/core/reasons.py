@@ -1,6 +1,7 @@
 """Why a record needs review."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +13,9 @@ class Reason:
     zh: str
     start: int | None = None
     end: int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"code": self.code, "en": self.en, "zh": self.zh, "start": self.start, "end": self.end}
 
     def at(self, start: int, end: int) -> "Reason":
         return replace(self, start=start, end=end)

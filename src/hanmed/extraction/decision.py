@@ -1,19 +1,22 @@
 """From the members' proposals to the finished document: vote, rules, calibration and thresholds."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from hanmed.core.document import Document, Entity, distinct_values
 from hanmed.core.legibility import fault_of
-from hanmed.core.reasons import GARBLED, NOT_CHINESE, RTF, UNREAD
-from hanmed.extraction.attributes import describe
-from hanmed.extraction.decoding import Span, without_overlaps
-from hanmed.extraction.folder import Manifest
-from hanmed.extraction.tagger import Proposals
+from hanmed.core.reasons import CLOSE_CALL, GARBLED, NOT_CHINESE, RTF, UNREAD, Reason
+from hanmed.core.schema import NAME, NOTHING_FOUND
+from hanmed.core.spans import Span, without_conflicts
+from hanmed.core.task import Task
+from hanmed.core.view import View
 from hanmed.extraction.terms import Terms
-from hanmed.extraction.voting import best_per_fold, vote
-from hanmed.tumor import record
+from hanmed.tagging.folder import Manifest
+from hanmed.tagging.tagger import Proposals
+from hanmed.tagging.voting import best_per_fold, vote
 
 
 def log_odds(probability: float) -> float:
@@ -21,23 +24,22 @@ def log_odds(probability: float) -> float:
     return math.log(clipped / (1 - clipped))
 
 
-def candidates(proposals: Proposals, manifest: Manifest) -> list[Span]:
+def candidates(proposals: Proposals, manifest: Manifest, reading: Any = None) -> list[Span]:
     """The spans that survive the vote and the task's rules, with uncalibrated scores."""
-    text = proposals.view.text
-    tumor = manifest.task == "tumor"
-
-    def key(span: Span) -> Hashable:
-        return record.value_of(span, text) if tumor else span[:3]
+    text, task = proposals.view.text, manifest.task
+    reading = reading or task.read(text)
 
     def elect(ballots: list[list[Span]]) -> list[Span]:
-        spans = vote(ballots, key, manifest.voting.majority)
-        return record.apply_rules(spans, text, manifest.rules) if tumor else spans
+        spans = vote(ballots, lambda span: task.ballot(span, text), manifest.voting.majority, may_nest=manifest.nested)
+        return task.filter(spans, reading, manifest.rules)
 
     if manifest.voting.strategy == "all":
         return elect(proposals.entities)
     by_best = elect([proposals.entities[number] for number in best_per_fold(manifest.members)])
-    if manifest.voting.strategy == "combined" and tumor:
-        return without_overlaps(record.combine(by_all=elect(proposals.entities), by_best=by_best))
+    if manifest.voting.strategy == "combined":
+        return without_conflicts(
+            task.combine(by_all=elect(proposals.entities), by_best=by_best), may_nest=manifest.nested
+        )
     return by_best
 
 
@@ -47,57 +49,88 @@ def calibrate(span: Span, manifest: Manifest) -> Span:
     return Span(span.start, span.end, span.label, round(score, 4))
 
 
-def _accepted(proposals: Proposals, manifest: Manifest) -> tuple[list[Span], bool]:
-    """The spans that pass, at the offsets of the whole text's view, and whether any was a close call."""
+def _accepted(proposals: Proposals, manifest: Manifest) -> tuple[list[Span], list[Span]]:
+    """The spans that pass, and the close calls, at the offsets of the whole text's view."""
     view, whole, thresholds = proposals.view, proposals.whole, manifest.thresholds
-    scored = [calibrate(span, manifest) for span in candidates(proposals, manifest)]
-    margins = [span.score - thresholds.labels.get(span.label, 0.0) for span in scored]
-    spans = [span for span, margin in zip(scored, margins, strict=True) if margin >= 0]
-    if manifest.task == "tumor":
-        spans = record.settle(spans, view.text, manifest.rules)
-    if len(view) < len(whole):
-        spans = [Span(*whole.viewed(*view.original(s.start, s.end)), s.label, s.score) for s in spans]
+    reading = manifest.task.read(view.text)
+    scored = [calibrate(span, manifest) for span in candidates(proposals, manifest, reading)]
+    margins = {span: span.score - thresholds.labels.get(span.label, 0.0) for span in scored}
+    spans = manifest.task.choose([span for span in scored if margins[span] >= 0], reading, manifest.rules)
     # An entity that was nearly accepted is as much a reason to look as one that nearly was not.
-    return spans, any(abs(margin) < thresholds.review_margin for margin in margins)
+    close_calls = [span for span in scored if abs(margins[span]) < thresholds.review_margin]
+    if len(view) < len(whole):
+        spans, close_calls = (
+            [Span(*whole.viewed(*view.original(s.start, s.end)), s.label, s.score) for s in own]
+            for own in (spans, close_calls)
+        )
+    return spans, close_calls
 
 
-def decide(proposals: Proposals, manifest: Manifest, *, terms: Terms | None = None, words: bool = False) -> Document:
-    source, view = proposals.document, proposals.whole
-    spans, close_call = _accepted(proposals, manifest)
-    fault = fault_of(source.text, view.text)
-    if fault in (RTF, GARBLED):
-        spans, close_call = [], False  # what a network finds in garbage is garbage
-    if terms:
-        spans = terms.apply(spans, view.text)
-    description = describe(manifest.task, spans, view.text)
-    status = description.status
-    has_finding = status not in (None, "none")
-    is_one_term = 2 * sum(span.end - span.start for span in spans) > len(view)
-    if fault is NOT_CHINESE and (is_one_term or has_finding):  # a term that we know, such as HCC
-        fault = None
-    unread = source.gap or fault
-    if unread and (not has_finding or fault in (RTF, GARBLED)):
-        status = UNREAD
+def finish(
+    source: Document,
+    task: Task,
+    view: View,
+    reading: Any,
+    spans: list[Span],
+    names: Mapping[str, str],
+    reasons: Sequence[Reason] = (),
+) -> Document:
+    """The document with these spans as its entities, and all that the task makes of them.
+
+    `names` renames folded texts. Spans and `reasons` are at the view's offsets.
+    """
+    description = task.describe(spans, reading)
     entities, values = [], []
     for span, attributes in zip(spans, description.attributes, strict=True):
         start, end = view.original(span.start, span.end)
         entities.append(Entity(start, end, span.label, source.text[start:end], span.score, attributes))
-        if name := terms and terms.names.get(view.text[span.start : span.end]):
-            attributes["name"] = name
+        if name := names and names.get(view.text[span.start : span.end]):
+            attributes[NAME.key] = name
         values.append((span.label, name or entities[-1].value))
+    placed = [
+        reason if reason.start is None or reason.end is None else reason.at(*view.original(reason.start, reason.end))
+        for reason in (*description.reasons, *reasons)
+    ]
     return Document(
         source.text,
         id=source.id,
         meta=source.meta,
         entities=entities,
         fields=distinct_values(values),
-        needs_review=bool(unread) or close_call or description.needs_review,
-        status=status,
-        review_reasons=[unread] if unread else [],
-        words=_words(proposals) if words else None,
+        needs_review=bool(placed),
+        status=description.status,
+        review_reasons=placed,
+        values=description.values,
         origin=source.origin,
         gap=source.gap,
     )
+
+
+def _with_fault(document: Document, fault: Reason | None) -> Document:
+    """What was not read is never reported as normal, but a finding in the rest still stands."""
+    has_finding = document.status not in (None, NOTHING_FOUND)
+    is_one_term = 2 * sum(len(entity.text) for entity in document.entities) > len(document.text.strip())
+    if fault is NOT_CHINESE and (is_one_term or has_finding):  # a term that we know, such as HCC
+        fault = None
+    if not (cause := document.gap or fault):
+        return document
+    status = document.status if has_finding else UNREAD
+    return replace(document, status=status, needs_review=True, review_reasons=[cause, *document.review_reasons])
+
+
+def decide(proposals: Proposals, manifest: Manifest, *, terms: Terms | None = None, words: bool = False) -> Document:
+    source, view, task = proposals.document, proposals.whole, manifest.task
+    fault = fault_of(source.text, view.text)
+    is_garbage = fault is RTF or fault is GARBLED  # and so is whatever is found in it
+    spans, close_calls = ([], []) if is_garbage else _accepted(proposals, manifest)
+    if terms and not is_garbage:
+        spans = terms.apply(spans, view.text)
+    reasons = [CLOSE_CALL.at(span.start, span.end) for span in close_calls]
+    reading = task.read("" if is_garbage else view.text)
+    document = finish(source, task, view, reading, spans, terms.names if terms else {}, reasons)
+    if words:
+        document.words = _words(proposals)
+    return _with_fault(document, fault) if fault or source.gap else document
 
 
 def _words(proposals: Proposals) -> list[tuple[int, int]]:

@@ -5,15 +5,13 @@ import json
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
 from types import TracebackType
 
 from hanmed.atomic import make_work_folder
-from hanmed.core.document import Document, Entity
-from hanmed.core.reasons import Reason
-from hanmed.formats.records import encoded
+from hanmed.core.document import Document
+from hanmed.formats.values import encoded
 
 _SECONDS_BETWEEN_SAVES = 1.0
 
@@ -55,16 +53,12 @@ class Journal:
 
     def _restored(self, line: bytes, document: Document) -> Document | None:
         try:
-            digest, needs_review, status, fields, words, spans, reasons = json.loads(line)
+            digest, result = json.loads(line)
         except ValueError:  # the line that was being written
             return None
         if digest != self._digest(document) or not line.endswith(b"\n"):
             return None
-        entities = [Entity(start, end, label, document.text[start:end], *rest) for start, end, label, *rest in spans]
-        document = replace(document, review_reasons=[Reason(**reason) for reason in reasons])
-        return replace(
-            document, needs_review=needs_review, status=status, fields=fields, words=words, entities=entities
-        )
+        return document.with_result(result)
 
     def results(
         self, documents: Iterable[Document], extract: Callable[[Iterable[Document]], Iterator[Document]]
@@ -83,18 +77,7 @@ class Journal:
                     yield restored
         due, unsaved = time.monotonic() + _SECONDS_BETWEEN_SAVES, []
         for result in extract(remaining):
-            spans = [(e.start, e.end, e.label, e.score, e.attributes) for e in result.entities]
-            unsaved.append(
-                [
-                    self._digest(result),
-                    result.needs_review,
-                    result.status,
-                    result.fields,
-                    result.words,
-                    spans,
-                    list(map(asdict, result.review_reasons)),
-                ]
-            )
+            unsaved.append([self._digest(result), result.result()])
             if time.monotonic() > due:
                 with self._path.open("ab") as stream:
                     stream.writelines(encoded(entry) + b"\n" for entry in unsaved)

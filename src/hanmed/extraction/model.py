@@ -7,15 +7,26 @@ from pathlib import Path
 import numpy as np
 
 from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
+from hanmed.core.task import Task
 from hanmed.core.view import Vocabulary
-from hanmed.errors import HanmedError
 from hanmed.extraction.decision import decide
-from hanmed.extraction.folder import GRAPH, MANIFEST, NETWORK, TRANSITIONS, VOCABULARY, WEIGHTS, Manifest, ModelFolder
-from hanmed.extraction.runtime import ENTITIES, OnnxScorer, Scorer
-from hanmed.extraction.tagger import Tagger
-from hanmed.extraction.tags import tag_count
 from hanmed.extraction.terms import Terms, TermsSource
-from hanmed.extraction.threads import available_cores
+from hanmed.tagging.folder import (
+    GRAPH,
+    MANIFEST,
+    NETWORK,
+    TRANSITIONS,
+    VOCABULARY,
+    WEIGHTS,
+    Manifest,
+    ModelFolder,
+    bundled_names,
+)
+from hanmed.tagging.runtime import ENTITIES, OnnxScorer, Scorer
+from hanmed.tagging.tagger import Tagger
+from hanmed.tagging.tags import tag_count
+from hanmed.tagging.threads import available_cores
 from hanmed.version import __version__
 
 
@@ -48,7 +59,7 @@ class Model:
         return list(self.manifest.labels)
 
     @property
-    def task(self) -> str | None:
+    def task(self) -> Task:
         return self.manifest.task
 
     def __call__(self, text: str | Document, *, words: bool = False) -> Document:
@@ -85,8 +96,8 @@ def open_vocabulary(folder: ModelFolder) -> Vocabulary:
 
 
 def bundled_vocabulary() -> Vocabulary:
-    """For folding text where no model is at hand. It knows every common character."""
-    return open_vocabulary(ModelFolder("tumor"))
+    """For folding text where no model is at hand. Each bundled one knows every common character."""
+    return open_vocabulary(ModelFolder(bundled_names()[-1]))
 
 
 def open_scorers(folder: ModelFolder, device: str = "cpu") -> list[OnnxScorer]:

@@ -2,17 +2,16 @@
 
 import re
 import tomllib
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from hanmed.core.errors import HanmedError
+from hanmed.core.spans import Span, in_text_order
 from hanmed.core.view import Vocabulary
-from hanmed.errors import HanmedError
-from hanmed.extraction.decoding import Span
-from hanmed.extraction.folder import Manifest
 from hanmed.formats.text import read_text
-from hanmed.labels import chinese_names
+from hanmed.tagging.folder import Manifest
 
 TermsSource = str | Path | Mapping[str, Any]
 
@@ -24,7 +23,8 @@ class Terms:
         self._place = "terms" if isinstance(source, Mapping) else str(source)
         self._vocabulary = vocabulary
         self._labels = {label: label for label in manifest.labels}
-        self._labels |= {name: label for label, name in chinese_names(manifest.task).items() if label in self._labels}
+        self._labels |= {manifest.task.schema.chinese_name(label): label for label in manifest.labels}
+        self._may_nest = manifest.nested
         try:
             table = source if isinstance(source, Mapping) else tomllib.loads(read_text(Path(source)))
         except tomllib.TOMLDecodeError as error:
@@ -58,13 +58,17 @@ class Terms:
         return [(self._labels[name], self._folded(term)) for name, terms in lists.items() for term in terms]
 
     def apply(self, spans: Sequence[Span], text: str) -> list[Span]:
-        """A forced term replaces whatever it overlaps."""
+        """A forced term replaces whatever it overlaps, except an entity of another label that nests with it."""
         forced = [Span(*match.span(), self._forced[match[0]], 1.0) for match in self._pattern.finditer(text)]
-        ends = [span.end for span in forced]
+        starts, ends = [span.start for span in forced], [span.end for span in forced]
+
+        def nests(span: Span, term: Span) -> bool:
+            is_within = (span.start - term.start) * (span.end - term.end) <= 0 and span[:2] != term[:2]
+            return self._may_nest and is_within and span.label != term.label
 
         def stays(span: Span) -> bool:
-            at = bisect_right(ends, span.start)
-            overlapped = at < len(forced) and forced[at].start < span.end
-            return not overlapped and (span.label, text[span.start : span.end]) not in self._blocked
+            overlapped = forced[bisect_right(ends, span.start) : bisect_left(starts, span.end)]
+            is_blocked = (span.label, text[span.start : span.end]) in self._blocked
+            return not is_blocked and all(nests(span, term) for term in overlapped)
 
-        return sorted([*forced, *filter(stays, spans)])
+        return in_text_order([*forced, *filter(stays, spans)])

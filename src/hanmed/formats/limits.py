@@ -3,7 +3,7 @@
 import zipfile
 from pathlib import Path
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 
 MAX_LINE_CHARACTERS = 100_000_000  # the longest record, with every character escaped
 MAX_WHOLE_FILE_BYTES = 256 << 20  # for the formats that cannot be streamed

@@ -13,8 +13,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.core.reasons import INCOMPLETE
-from hanmed.errors import HanmedError
 from hanmed.formats.limits import check_size
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables.cells import states_a_finding

@@ -6,30 +6,18 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from hanmed.core.document import MAX_RECORD_CHARACTERS, Document
-from hanmed.errors import HanmedError, needs_extra
-from hanmed.formats import folders, records
+from hanmed.core.errors import HanmedError
+from hanmed.formats import folders
 from hanmed.formats.folders import Skipped
-from hanmed.formats.labelled import bio, brat
+from hanmed.formats.registry import READABLE
 from hanmed.formats.request import EarlierResultsError, Labels, Records, Request
-from hanmed.formats.tables import delimited
-from hanmed.formats.text import read_lines, read_text
+from hanmed.formats.text_files import unlabelled
 
 STANDARD_INPUT = Path("-")
-# Imported when a file needs them, since their libraries are slow to load.
-_MODULES = {
-    **dict.fromkeys([".xlsx", ".xlsm", ".xls"], "tables.excel"),
-    **dict.fromkeys([".csv", ".tsv"], "tables.delimited"),
-    **dict.fromkeys([".bio", ".bioes", ".bmes", ".conll", ".iob"], "labelled.bio"),
-    ".parquet": "tables.parquet",
-    ".docx": "word",
-    ".pdf": "pdf",
-}
-_TEXT = (".txt", ".jsonl", ".json", ".ndjson")
 # A folder of training data may hold anything beside it, but records in these must not be left out.
 _DOCUMENTS = (".doc", ".rtf", ".wps", ".et", ".odt", ".ods")
 
@@ -47,35 +35,11 @@ def _files_of(path: Path) -> list[_File | Skipped]:
         raise HanmedError(f"{path}: no such file or folder.")
     found = [
         _File(file, file.relative_to(path).with_suffix("").as_posix(), True) if isinstance(file, Path) else file
-        for file in folders.walk(path, {*_MODULES, *_TEXT})
+        for file in folders.walk(path, READABLE)
     ]
     if not any(isinstance(file, _File) or file.may_hold_records for file in found):
         raise HanmedError(f"{path}: the folder has no records, such as .txt, .xlsx, .csv or .jsonl files.")
     return found
-
-
-def _read_text_file(request: Request) -> Records:
-    path, suffix = request.path, request.path.suffix.lower()
-    if request.labels != "ignore" and suffix == ".txt" and (annotations := brat.annotations_of(path)):
-        yield brat.read(path, annotations, request.name)
-        return
-    first = next((line for line in read_lines(path) if line.strip()), None)
-    if first is None:
-        raise HanmedError(f"{path}: the file is empty.")
-    if records.is_lines(first, suffix):
-        yield from records.read_line_by_line(request)
-    elif suffix != ".txt":
-        yield from records.read_whole(request)
-    elif request.labels != "ignore" and bio.looks_like(first):
-        yield from bio.read(request)
-    elif delimited.looks_like(path):
-        yield from delimited.read(request)
-    else:
-        yield Document(read_text(path), id=request.name) if request.labels != "require" else _unlabelled(path)
-
-
-def _unlabelled(path: Path) -> HanmedError:
-    return HanmedError(f"{path}: no labels. Expected {path.stem}.ann beside a .txt file, tag columns or JSON.")
 
 
 def _read_file(request: Request) -> Records:
@@ -85,18 +49,14 @@ def _read_file(request: Request) -> Records:
             with (copy := Path(scratch, "standard input.txt")).open("wb") as stream:
                 shutil.copyfileobj(sys.stdin.buffer, stream)
             yield from _read_file(replace(request, path=copy, name="1"))
-    elif suffix in _TEXT:
-        yield from _read_text_file(request)
-    elif suffix not in _MODULES:
+    elif not (own := READABLE.get(suffix)):
         raise HanmedError(f"{path}: cannot read this kind of file. Save it as .xlsx, .csv, .docx, .txt or .jsonl.")
     elif not path.stat().st_size:
         raise HanmedError(f"{path}: the file is empty.")
-    elif request.labels == "require" and suffix in (".docx", ".pdf"):
-        raise _unlabelled(path)
+    elif request.labels == "require" and not own.holds_labels:
+        raise unlabelled(path)
     else:
-        with needs_extra("parquet"):
-            module = import_module(f"hanmed.formats.{_MODULES[suffix]}")
-        yield from module.read(request)
+        yield from own.load(own.reader)(request)
 
 
 def _checked(request: Request) -> Records:

@@ -2,19 +2,20 @@
 
 import json
 from collections.abc import Iterable
-from datetime import date, time
+from contextlib import suppress
 from typing import IO, Any
 
-from python_calamine import CellError
-
+from hanmed import tasks
 from hanmed.core.document import Document
-from hanmed.errors import HanmedError, TextColumnError
+from hanmed.core.errors import HanmedError, TextColumnError
 from hanmed.formats.labelled import json_forms, label_studio
 from hanmed.formats.limits import MAX_NESTING
+from hanmed.formats.order import Order
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables.cells import is_like_a_heading, is_medical
 from hanmed.formats.tables.header import is_header
 from hanmed.formats.text import UNDECODED, count_lines, read_lines, read_text
+from hanmed.formats.values import encoded
 
 _TEXT_KEYS = ("text", "originalText")
 _KEYS_SAMPLED = 200  # records
@@ -75,6 +76,16 @@ def _is_too_deep(value: Any, depth: int = 0) -> bool:
     return depth > MAX_NESTING or any(_is_too_deep(child, depth + 1) for child in children)
 
 
+def _take_results(record: dict[str, Any], document: Document) -> None:
+    """Move an earlier result's reasons and values from the record to its document."""
+    keys = {"review_reasons", *(field.key for task in tasks.every().values() for field in task.schema.values)}
+    with suppress(TypeError, ValueError):  # a key of that name but not of our shape is the user's own
+        earlier = Document("").with_result({key: record[key] for key in keys if record.get(key) is not None})
+        document.review_reasons, document.values, document.labelled = earlier.review_reasons, earlier.values, False
+        for key in keys:
+            record.pop(key, None)
+
+
 def document_of(record: Any, number: int, place: str, request: Request) -> Document:
     if not isinstance(record, dict):
         raise HanmedError(f'{place}: expected an object such as {{"text": "..."}}.')
@@ -100,8 +111,7 @@ def document_of(record: Any, number: int, place: str, request: Request) -> Docum
         raise HanmedError(f'{place}: no labels. A record with nothing to find needs "entities": [].')
     if labels and isinstance(record.get("needs_review"), bool):  # an earlier result; elsewhere "status" is the user's
         document.needs_review, document.status = record.pop("needs_review"), record.pop("status", None)
-        document.labelled = False
-        record.pop("review_reasons", None)
+        _take_results(record, document)
     document.meta = record.pop("meta") if isinstance(record.get("meta"), dict) else {}
     for key, value in record.items():
         document.meta[f"{key} (2)" if key in document.meta else key] = value
@@ -113,29 +123,11 @@ def document_of(record: Any, number: int, place: str, request: Request) -> Docum
     return document
 
 
-def spelt(value: object) -> str:
-    """A table's cell as text."""
-    if isinstance(value, CellError):
-        return value.value
-    return value.isoformat() if isinstance(value, date | time) else str(value)
-
-
-def cell_text(value: object) -> str:
-    """A value for a table's cell, which can hold a list or an object only as JSON."""
-    return json.dumps(value, ensure_ascii=False, default=spelt) if isinstance(value, list | dict) else spelt(value)
-
-
-_encode = json.JSONEncoder(ensure_ascii=False, default=spelt, check_circular=False).encode
-
-
-def encoded(value: Any) -> bytes:
-    line = _encode(value)
-    # Many readers split lines at these too, and a lone surrogate has no UTF-8: escape them.
-    for separator in "\x85\u2028\u2029":
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line.encode("utf-8", "backslashreplace")
-
-
 def write(documents: Iterable[Document], stream: IO[bytes]) -> None:
     for document in documents:
         stream.write(encoded(document.to_dict()) + b"\n")
+
+
+def write_file(documents: Iterable[Document], order: Order) -> None:
+    with order.path.open("wb") as stream:
+        write(documents, stream)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from hanmed.core.document import Document
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 
 # A reader yields the error in place of a damaged record, and raises it if the file is no use at all.
 Records = Iterator[Document | HanmedError]

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from hanmed.core.document import Document, Entity
+from hanmed.core.schema import Schema
 
 _COLOURS = ["green", "cyan", "magenta", "yellow", "blue", "red"]
 _STYLES = [f"{kind} {colour}" for kind in ("bold reverse", "bold underline", "bold") for colour in _COLOURS]
@@ -15,15 +16,15 @@ _STYLES = [f"{kind} {colour}" for kind in ("bold reverse", "bold underline", "bo
 _INERT = {code: " " for code in [*range(0x20), *range(0x7F, 0xA0)] if code != ord("\n")}
 
 
-def _details(entity: Entity) -> str:
-    attributes = entity.attributes
-    if sizes := attributes.get("mm"):
-        return " × ".join(f"{size:g}" for size in sizes) + " mm"
-    shown = [key if value is True else value for key, value in attributes.items() if value and key != "organ"]
-    return ", ".join(value for value in shown if value != entity.text).translate(_INERT)
+def _details(entity: Entity, schema: Schema) -> str:
+    shown = []
+    for key, field in schema.all_attributes.items():
+        if (value := entity.attributes.get(key)) and value != entity.text:
+            shown.append(key if value is True else f"{field.spelt(value, chinese=False)} {field.unit}".strip())
+    return ", ".join(dict.fromkeys(shown)).translate(_INERT)
 
 
-def write(documents: Iterable[Document], labels: Sequence[str], console: Console) -> None:
+def write(documents: Iterable[Document], labels: Sequence[str], schema: Schema, console: Console) -> None:
     styles = {label: _STYLES[number % len(_STYLES)] for number, label in enumerate(labels)}
     for document in documents:
         title = Text((document.id or "").translate(_INERT))
@@ -41,7 +42,10 @@ def write(documents: Iterable[Document], labels: Sequence[str], console: Console
                 Text(entity.text.translate(_INERT)),
                 f"{entity.start}-{entity.end}",
                 f"{entity.score:.2f}",
-                Text(_details(entity)),
+                Text(_details(entity, schema)),
             )
         console.print(text, soft_wrap=True)
         console.print(table if document.entities else Text("No entities.\n", "dim"))
+        lines = [line for field in schema.values for line in field.lines(document.values.get(field.key), chinese=False)]
+        for line in [*lines, *dict.fromkeys(reason.en for reason in document.review_reasons)]:
+            console.print(Text(line.translate(_INERT)))

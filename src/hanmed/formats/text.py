@@ -10,7 +10,7 @@ from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.formats.limits import MAX_LINE_CHARACTERS, check_size
 
 # In order of preference. Left to rank them itself, the library can read valid UTF-8 as GB18030.

@@ -11,8 +11,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.core.reasons import INCOMPLETE
-from hanmed.errors import HanmedError
 from hanmed.formats.limits import MAX_WHOLE_FILE_BYTES, check_unpacked_size
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables import rows

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from hanmed.errors import HanmedError, needs_extra
+from hanmed.core.errors import HanmedError, needs_extra
 from hanmed.extraction.model import Model, load
 
 __all__ = ["extract"]
 
 Frame = TypeVar("Frame")
-_RESULTS = ("entities", "fields", "status", "needs_review")
+_RESULTS = ("entities", "fields", "status", "needs_review", "review_reasons")
 
 
 def extract(
@@ -29,13 +29,14 @@ def extract(
     if theirs.count(column) != 1:
         cause = "more than one" if column in theirs else "no"
         raise HanmedError(f"The frame has {cause} column {column} among {', '.join(map(str, theirs))}. Pass column=.")
-    if not results or not set(results) <= set(_RESULTS):
-        raise HanmedError(f"results must be a list of some of {', '.join(_RESULTS)}.")
+    loaded = model if isinstance(model, Model) else load(model)
+    known = [*_RESULTS, *(field.key for field in loaded.task.schema.values)]
+    if not results or not set(results) <= set(known):
+        raise HanmedError(f"results must be a list of some of {', '.join(known)}.")
     names = {result: prefix + result for result in results}
     # Spark ignores the case of a column's name.
     if taken := [name for name in names.values() if name.lower() in {str(own).lower() for own in theirs}]:
         raise HanmedError(f'The frame already has a column {taken[0]}. Drop it, or pass a prefix such as "hanmed_".')
-    loaded = model if isinstance(model, Model) else load(model)
     if "pandas" in libraries:
         from hanmed.frames import pandas
 

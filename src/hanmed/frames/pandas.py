@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.extraction.model import Model
 from hanmed.frames.columns import result_columns
 

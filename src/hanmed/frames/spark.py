@@ -14,11 +14,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_type
 from pyspark.sql.types import StringType, StructField, StructType
 
-from hanmed.errors import HanmedError
-from hanmed.extraction.folder import MANIFEST, WEIGHTS
+from hanmed.core.errors import HanmedError
 from hanmed.extraction.model import Model, load
-from hanmed.formats.arrow import RESULTS
+from hanmed.formats.arrow import result_types
 from hanmed.frames.columns import result_columns
+from hanmed.tagging.folder import MANIFEST, WEIGHTS
 
 _shipped: set[tuple[str, str]] = set()
 _loaded: dict[str, Model] = {}  # in a worker, which Spark keeps from task to task
@@ -53,9 +53,10 @@ def _extend(
         _loaded[archive] = load(SparkFiles.get(archive), **options)
     model, task = _loaded[archive], TaskContext.get()
     model.threads = max(1, int(task.cpus())) if task else 1
+    types = result_types(model.task)
     for batch in batches:
         for result, values in result_columns(model, batch.column(column).to_pylist(), results).items():
-            batch = batch.append_column(result, pa.array(values, RESULTS[result]))
+            batch = batch.append_column(result, pa.array(values, types[result]))
         yield batch
 
 
@@ -64,7 +65,7 @@ def extract(frame: DataFrame, model: Model, column: str, names: dict[str, str]) 
         raise HanmedError(f"Column {column} is {kind.simpleString()}. It must be a string.")
     if ".connect." in type(frame).__module__:
         raise HanmedError("Spark Connect cannot ship a model folder. Run the job with spark-submit.")
-    added = [StructField(result, from_arrow_type(RESULTS[result])) for result in names]
+    added = [StructField(result, from_arrow_type(result_types(model.task)[result])) for result in names]
     extend = partial(
         _extend,
         archive=_ship(frame.sparkSession.sparkContext, model),

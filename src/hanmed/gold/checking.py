@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from hanmed import tasks
 from hanmed.core.document import Document, flat_entities
 from hanmed.core.view import Vocabulary
-from hanmed.gold.alignment import align
 from hanmed.gold.splits import near_copies
-from hanmed.labels import PRIMARY_SIZE, TASK_LABELS
 
 _RARE = 10
 
@@ -40,8 +39,7 @@ def _within(name: str, documents: Sequence[Document], vocabulary: Vocabulary) ->
         )
     for document in documents:
         if not document.entities:
-            is_tumor = set(document.fields) <= set(TASK_LABELS["tumor"]) or PRIMARY_SIZE in document.fields
-            for label, number in align(document, vocabulary, tumor=is_tumor).misses:
+            for label, number in tasks.with_labels(document.fields).align(document, vocabulary).misses:
                 yield Finding(f"{name}, record {document.id}: {label} value {number} is not in the text.", True)
     first: dict[str, Document] = {}
     pairs = [(first[d.text], d) for d in documents if first.setdefault(d.text, d) is not d]

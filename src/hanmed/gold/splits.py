@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 
 from hanmed.core.document import Document
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 
 _SHINGLE = 8
 _BOILERPLATE = 8  # wording found in more records than this links none of them

@@ -8,16 +8,15 @@ from typing import Any
 
 import torch
 
-from hanmed import scoring
 from hanmed.atomic import staged
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.extraction.decision import decide
-from hanmed.extraction.folder import SCORES, ModelFolder, Voting, write_json
 from hanmed.extraction.model import open_scorers, open_vocabulary
-from hanmed.extraction.tagger import Proposals, Tagger
-from hanmed.labels import with_task_labels
+from hanmed.gold import scoring
 from hanmed.research import results
 from hanmed.research.study import Variant
+from hanmed.tagging.folder import SCORES, ModelFolder, Voting, write_json
+from hanmed.tagging.tagger import Proposals, Tagger
 from hanmed.training.checkpoint import fingerprint
 from hanmed.training.data import Data
 from hanmed.training.pretrained import Pretrained
@@ -84,10 +83,17 @@ class Comparison:
     def _evaluate(self, path: Path, recipe: Recipe) -> tuple[str, dict[str, Any]]:
         folder = ModelFolder(path)
         windows = replace(folder.manifest.windows, mode=recipe.windows.mode)
-        manifest = replace(folder.manifest, rules=recipe.rules, voting=recipe.voting, windows=windows)
-        gold = with_task_labels(self._gold, manifest.task)
+        manifest = replace(
+            folder.manifest,
+            rules=[rule for rule in recipe.rules if rule in folder.manifest.task.rules],
+            voting=recipe.voting,
+            windows=windows,
+        )
+        gold = manifest.task.with_own_labels(self._gold)
         if (key := (path, windows.mode)) not in self._proposals:
             tagger = Tagger(manifest, open_vocabulary(folder), open_scorers(folder))
             self._proposals[key] = list(tagger.propose(gold, threads=torch.get_num_threads(), words=False))
         measure = scoring.measures_for(gold, manifest.task)[0]
-        return measure, scoring.score(gold, [decide(found, manifest) for found in self._proposals[key]], measure)
+        return measure, scoring.score(
+            gold, [decide(found, manifest) for found in self._proposals[key]], measure, manifest.task
+        )

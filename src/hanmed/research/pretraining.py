@@ -15,9 +15,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from hanmed.atomic import staged
 from hanmed.core.document import Document
-from hanmed.errors import HanmedError
-from hanmed.extraction.windows import cut
+from hanmed.core.errors import HanmedError
 from hanmed.research.masking import Masking, SimilarWords, Word, mask
+from hanmed.tagging.windows import cut
 from hanmed.training.checkpoint import fingerprint, open_checkpoint
 from hanmed.training.examples import cut_words
 from hanmed.training.fitting import Fitting, Learner

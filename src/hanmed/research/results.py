@@ -8,8 +8,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from hanmed.atomic import staged
-from hanmed.extraction.folder import write_json
 from hanmed.research.study import Variant
+from hanmed.tagging.folder import write_json
 from hanmed.training import plots
 from hanmed.training.card import markdown_table
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.training.recipe import Recipe, Section, flatten, load_recipe, read_toml, validated
 
 STUDIES = Path(__file__).parent.parent / "studies"

@@ -12,7 +12,9 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Literal
 
-from hanmed.errors import HanmedError
+from hanmed import tasks
+from hanmed.core.errors import HanmedError
+from hanmed.core.task import Task
 from hanmed.extraction.model import Model
 from hanmed.review.database import Database
 
@@ -39,6 +41,10 @@ class Batch:
     flagged: int  # and not yet reviewed
     reviewed: int
 
+    @property
+    def steps(self) -> Task:
+        return tasks.named(self.task)
+
 
 def _file_name(sent: str) -> str:
     """A name that can be written on any system, and that stays within its folder."""
@@ -52,7 +58,7 @@ def _file_name(sent: str) -> str:
 def create(database: Database, name: str, model: Model, files: Sequence[tuple[str, IO[bytes]]]) -> int:
     names = [_file_name(sent) for sent, _ in files]
     title = names[0] + f" +{len(names) - 1}" * (len(names) > 1)
-    row = title, datetime.now(UTC).isoformat(timespec="seconds"), name, model.task, json.dumps(model.labels)
+    row = title, datetime.now(UTC).isoformat(timespec="seconds"), name, model.task.name, json.dumps(model.labels)
     with database.transaction(writing=True) as db:
         batch = db.execute(
             "INSERT INTO batches (name, created, model, task, labels, text_columns, state) "

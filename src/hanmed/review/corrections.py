@@ -1,36 +1,24 @@
-"""Turns what a reviewer marked into a document, with the attributes that extraction would give it."""
+"""Turns what a reviewer marked into a document, through the same steps as extraction."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
-from typing import Literal
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ValidationError
 
-from hanmed.core.document import Document, Entity, distinct_values
+from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.core.reasons import UNREAD
-from hanmed.errors import HanmedError
-from hanmed.extraction.attributes import describe
-from hanmed.extraction.decoding import Span
+from hanmed.core.schema import NAME
+from hanmed.core.spans import Span
+from hanmed.core.task import Task
+from hanmed.extraction.decision import finish
 from hanmed.extraction.model import bundled_vocabulary
 from hanmed.review.batches import Batch
+from hanmed.review.shapes import shape
 
 _vocabulary = cache(bundled_vocabulary)
-
-
-class Attributes(BaseModel):
-    """Which of these an entity has depends on its label. One that cannot be told is null."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-    name: str | None = None
-    organ: str | None = None
-    laterality: Literal["left", "right", "bilateral"] | None = None
-    certainty: Literal["definite", "suspected"] | None = None
-    icd10: str | None = None
-    mm: list[float] | None = None
-    negated: bool | None = None
-    role: Literal["indication", "contraindication", "caution", "adverse_reaction"] | None = None
 
 
 class Mark(BaseModel):
@@ -39,45 +27,49 @@ class Mark(BaseModel):
     start: int
     end: int
     label: str
-    attributes: Attributes = Attributes()
+    attributes: dict[str, Any] = {}
 
 
-Status = Literal["malignant", "suspected", "treated", "none", "unread"]
+@cache
+def _attributes_shape(task: Task) -> type[BaseModel]:
+    return shape("Attributes", task.schema.all_attributes.values())
 
 
-def corrected(original: Document, batch: Batch, marks: Sequence[Mark], status: Status | None) -> Document:
-    text = original.text
+def _checked(attributes: dict[str, Any], task: Task) -> dict[str, Any]:
+    try:
+        return _attributes_shape(task).model_validate(attributes).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise HanmedError(f"attributes.{str(first['loc'][0])[:50]}: {first['msg']}.") from None
+
+
+def corrected(original: Document, batch: Batch, marks: Sequence[Mark], status: str | None) -> Document:
+    text, task = original.text, batch.steps
+    if status not in (None, *task.schema.status.choices):
+        raise HanmedError(f"This batch's statuses are {', '.join(task.schema.status.choices)}.")
     view = _vocabulary().view(text)
-    marks = sorted(marks, key=lambda mark: mark.start)
-    found = {(entity.start, entity.end, entity.label): entity for entity in original.entities}
+    places = {
+        (mark.start, mark.end, mark.label): mark for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end))
+    }
+    scores = {(entity.start, entity.end, entity.label): entity.score for entity in original.entities}
     spans = []
-    for mark in marks:
+    for mark in places.values():
         if mark.label not in batch.labels:
             raise HanmedError(f"This batch's labels are {', '.join(batch.labels)}.")
         start, end = view.viewed(mark.start, mark.end) if 0 <= mark.start < mark.end <= len(text) else (0, 0)
-        if not view.text[start:end].strip() and (mark.start, mark.end, mark.label) not in found:
+        if not view.text[start:end].strip():
             raise HanmedError(f"Characters {mark.start} to {mark.end} are blank, or not within the text.")
         spans.append(Span(start, end, mark.label, 1.0))
-    if any(first.end > second.start for first, second in pairwise(marks)):
-        raise HanmedError("Entities cannot overlap.")
 
-    description = describe(batch.task, spans, view.text)
     # An entity that --terms renamed has its name, and not its text, among the fields.
-    renamed = {
-        e.text: e.attributes["name"]
-        for e in original.entities
-        if e.text not in original.fields[e.label] and e.value not in original.fields[e.label]
-    }
-    entities = []
-    for mark, worked_out in zip(marks, description.attributes, strict=True):
-        own, same = text[mark.start : mark.end], found.get((mark.start, mark.end, mark.label))
-        attributes = worked_out | ({"name": renamed[own]} if own in renamed else {})
-        attributes |= mark.attributes.model_dump(exclude_unset=True, include=set(attributes))
-        entities.append(Entity(mark.start, mark.end, mark.label, own, same.score if same else None, attributes))
-    fields = distinct_values((entity.label, renamed.get(entity.text, entity.value)) for entity in entities)
-    return replace(
-        original,
-        entities=entities,
-        fields=fields,
-        status=status or (original.status if original.status == UNREAD and not entities else description.status),
-    )
+    renamed = (e for e in original.entities if {e.text, e.value}.isdisjoint(original.fields[e.label]))
+    names = {_vocabulary().view(entity.text).text: entity.attributes[NAME.key] for entity in renamed}
+    document = finish(original, task, view, task.read(view.text), spans, names)
+    for (place, mark), entity in zip(places.items(), document.entities, strict=True):
+        entity.score = scores.get(place)
+        entity.attributes |= {
+            key: value for key, value in _checked(mark.attributes, task).items() if key in entity.attributes
+        }
+    stays_unread = original.status == UNREAD and not spans
+    status = status or (UNREAD if stays_unread else document.status)
+    return replace(document, status=status, needs_review=original.needs_review, review_reasons=original.review_reasons)

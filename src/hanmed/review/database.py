@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 
 FILE = "reviews.sqlite"
 _APPLICATION = int.from_bytes(b"hmed")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.core.reasons import INCOMPLETE, UNREAD
-from hanmed.errors import HanmedError
 from hanmed.formats.reading import Source
 from hanmed.formats.writing import Output
 from hanmed.review import batches, records
@@ -43,7 +43,7 @@ def write_results(database: Database, batch: Batch, path: Path) -> None:
     if batch.state != "done":
         raise HanmedError("This batch has not been read to its end, so its table would lack rows.")
     with batches.unpacked(database, batch.id) as files:
-        Output(path, []).write(_in_their_rows(database, batch, files), batch.labels, batch.task)
+        Output(path, []).write(_in_their_rows(database, batch, files), batch.labels, batch.steps)
 
 
 def write_training_data(database: Database, batch: Batch, path: Path) -> None:
@@ -51,4 +51,4 @@ def write_training_data(database: Database, batch: Batch, path: Path) -> None:
     if not batch.reviewed:
         raise HanmedError("No record has been accepted yet, so there is no training data.")
     reviewed = (replace(record.document, meta={}) for record in records.in_order(database, batch.id) if record.reviewed)
-    Output(path, []).write(reviewed, batch.labels, batch.task)
+    Output(path, []).write(reviewed, batch.labels, batch.steps)

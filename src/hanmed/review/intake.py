@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from hanmed.core.document import Document
-from hanmed.errors import HanmedError, TextColumnError
+from hanmed.core.errors import HanmedError, TextColumnError
 from hanmed.extraction.model import Model
 from hanmed.formats.reading import Source
 from hanmed.review import batches, records

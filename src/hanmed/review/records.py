@@ -4,12 +4,13 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from hanmed.core.document import Document, Entity
-from hanmed.errors import HanmedError
-from hanmed.formats.records import encoded
+from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
+from hanmed.core.task import Totals
+from hanmed.formats.values import encoded
 from hanmed.review import summary
 from hanmed.review.batches import Batch, MissingError
 from hanmed.review.database import Database
@@ -34,12 +35,13 @@ class Record:
 
     @property
     def corrected(self) -> bool:
-        return self.document is not self.original and _result_of(self.document) != _result_of(self.original)
+        now, then = self.document, self.original
+        return (now.entities, now.fields, now.status) != (then.entities, then.fields, then.status)
 
 
 def _result_of(document: Document) -> str:
-    entities = [entity.to_dict() for entity in document.entities]
-    return encoded({"entities": entities, "fields": document.fields, "status": document.status}).decode()
+    """Whether it needs review has columns of its own."""
+    return encoded({key: value for key, value in document.result().items() if key != "needs_review"}).decode()
 
 
 def _record_of(row: sqlite3.Row) -> Record:
@@ -47,9 +49,8 @@ def _record_of(row: sqlite3.Row) -> Record:
     flagged, reviewed = bool(row["flagged"]), bool(row["reviewed"])
 
     def document(stored: str) -> Document:
-        result = json.loads(stored)
-        result["entities"] = [Entity(**entity) for entity in result["entities"]]
-        return Document(**source, **result, needs_review=flagged and not reviewed)
+        result = Document(**source).with_result(json.loads(stored) | {"needs_review": flagged and not reviewed})
+        return result if result.needs_review else replace(result, review_reasons=[])
 
     original = document(row["result"])
     current = document(row["correction"]) if row["correction"] else original
@@ -58,14 +59,14 @@ def _record_of(row: sqlite3.Row) -> Record:
 
 def add(db: sqlite3.Connection, batch: Batch, numbered: Sequence[tuple[int, Document]]) -> None:
     """A record that is already there stays as it is."""
-    totals: summary.Totals = Counter()
+    totals: Totals = Counter()
     for number, document in numbered:
         source = encoded({"id": document.id, "text": document.text, "meta": document.meta}).decode()
         row = batch.id, number, document.needs_review, source, _result_of(document)
         if db.execute(
             "INSERT OR IGNORE INTO records (batch, number, flagged, source, result) VALUES (?, ?, ?, ?, ?)", row
         ).rowcount:
-            totals.update(summary.totals_of(document, batch.task))
+            totals.update(batch.steps.totals(document))
     summary.add(db, batch.id, totals)
 
 
@@ -90,8 +91,8 @@ def save(database: Database, batch: Batch, number: int, document: Document, *, r
             "UPDATE records SET correction = ?, reviewed = ?, revision = revision + 1 WHERE batch = ? AND number = ?",
             (_result_of(document), reviewed, batch.id, number),
         )
-        change = summary.totals_of(document, batch.task)
-        change.subtract(summary.totals_of(before.document, batch.task))
+        change = batch.steps.totals(document)
+        change.subtract(batch.steps.totals(before.document))
         summary.add(db, batch.id, change)
         return _get(db, batch.id, number)
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.extraction.model import Model
 from hanmed.review.batches import MissingError
 from hanmed.review.database import Database

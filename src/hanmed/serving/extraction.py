@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException
 from fastapi.openapi.models import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from hanmed.core.document import MAX_RECORD_CHARACTERS
 from hanmed.core.reasons import Reason
 from hanmed.extraction.model import Model
-from hanmed.review.corrections import Attributes, Status
+from hanmed.review.shapes import shape
 from hanmed.serving.pool import Pool
 from hanmed.serving.responses import Failure, Json
 from hanmed.version import __version__
@@ -23,9 +23,7 @@ TOKEN_SCHEME = {"token": HTTPBearer().model_dump(mode="json", by_alias=True, exc
 
 class Texts(BaseModel):
     model_config = ConfigDict(extra="forbid")
-    model: Annotated[
-        str, Field(max_length=1000, description="One of the models that /health lists.", examples=["tumor"])
-    ]
+    model: Annotated[str, Field(max_length=1000, description="One of the models that /health lists.")]
     texts: Annotated[list[str], Field(max_length=MAX_TEXTS, examples=[["右肺上叶癌，纵隔淋巴结转移。"]])]
 
 
@@ -37,7 +35,6 @@ class Entity(BaseModel):
     label: str
     text: str
     score: float
-    attributes: Attributes
 
 
 class Document(BaseModel):
@@ -46,15 +43,18 @@ class Document(BaseModel):
     meta: dict[str, Any]
     needs_review: bool
     fields: dict[str, list[str]]
-    entities: list[Entity]
     review_reasons: list[Reason]
-    status: Annotated[
-        Status | None, Field(description="`unread` from any model, and the others from a tumour model.")
-    ] = None
+    status: Annotated[str | None, Field(description="`unread` from any model, or one of its task's own.")] = None
 
 
-class Documents(BaseModel):
-    documents: list[Document]
+def _answer_shape(models: Mapping[str, Model]) -> type[BaseModel]:
+    """With the attributes and values of every served model's task."""
+    schemas = [model.task.schema for model in models.values()]
+    attributes = shape("Attributes", (field for schema in schemas for field in schema.all_attributes.values()))
+    entity: Any = create_model("Entity", __base__=Entity, attributes=(attributes, ...))
+    with_entities = create_model("Document", __base__=Document, entities=(list[entity], ...))
+    document: Any = shape("Document", (field for schema in schemas for field in schema.values), with_entities)
+    return create_model("Documents", documents=(list[document], ...))
 
 
 class Health(BaseModel):
@@ -82,7 +82,7 @@ def routes(models: Mapping[str, Model]) -> APIRouter:
 
     @router.post(
         "/extract",
-        response_model=Documents,
+        response_model=_answer_shape(models),
         responses={status: {"model": Failure} for status in (400, 401, 403, 404, 413, 422)},
         openapi_extra={"security": [{"token": []}, {}]},
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hanmed.core.document import Document
 from hanmed.extraction.model import Model
-from hanmed.formats.records import encoded
+from hanmed.formats.values import encoded
 
 _TURN = 8000  # characters
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 from starlette.responses import JSONResponse
 
-from hanmed.formats.records import encoded
+from hanmed.formats.values import encoded
 
 
 class Failure(BaseModel):

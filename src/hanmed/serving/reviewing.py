@@ -11,13 +11,15 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.responses import FileResponse
 
-from hanmed.errors import HanmedError
+from hanmed import tasks
+from hanmed.core.errors import HanmedError
+from hanmed.core.task import PLAIN
 from hanmed.extraction.model import Model
-from hanmed.labels import TASK_LABELS
 from hanmed.review import batches, downloads, records, summary
-from hanmed.review.corrections import Mark, Status, corrected
+from hanmed.review.corrections import Mark, corrected
 from hanmed.review.database import Database
 from hanmed.review.intake import Intake
+from hanmed.review.shapes import for_the_page
 from hanmed.serving.extraction import served
 from hanmed.serving.guard import UPLOADS
 from hanmed.serving.responses import Json
@@ -39,7 +41,7 @@ class Correction(BaseModel):
     revision: int
     reviewed: bool
     entities: list[Mark]
-    status: Status | None = None
+    status: str | None = None
 
 
 class Retry(BaseModel):
@@ -75,8 +77,9 @@ def routes(models: Mapping[str, Model], database: Database, intake: Intake) -> A
 
     @router.get("/review/setup")
     def setup() -> Json:
-        tasks = {name: model.task for name, model in models.items()}
-        return Json({"models": list(tasks.items()), "names": TASK_LABELS, "folder": str(database.folder)})
+        schemas = {task.name or "": for_the_page(task.schema) for task in (PLAIN, *tasks.every().values())}
+        served_tasks = [(name, model.task.name) for name, model in models.items()]
+        return Json({"models": served_tasks, "schemas": schemas, "folder": str(database.folder)})
 
     @router.get(UPLOADS)
     def every() -> Json:
@@ -127,7 +130,7 @@ def routes(models: Mapping[str, Model], database: Database, intake: Intake) -> A
 
     @router.get(one + "/charts")
     def charts(batch: Number) -> Json:
-        return Json(list(summary.charts(database, batch, batches.get(database, batch).labels).items()))
+        return Json(list(summary.charts(database, batches.get(database, batch)).items()))
 
     @router.get(one + "/download/{name}")
     def download(

@@ -1,35 +1,21 @@
 """Makes each epoch's documents from the labelled ones."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from random import Random
 from typing import TypeVar
 
 import numpy as np
 
 from hanmed.core.document import Document
+from hanmed.core.segments import Segment, document_of, segments_of, sentences_of
+from hanmed.core.task import Task
 from hanmed.core.view import HINT_STEP, UNKNOWN
 from hanmed.training.examples import Example, Lesson
 from hanmed.training.recipe import Augmentation
-from hanmed.training.segments import Segment, document_of, segments_of, sentences_of
-from hanmed.training.tumor import grammar, invented, rewriting
 
 Window = TypeVar("Window", bound=Example | Lesson)
-
-
-def _lexicon(task: str | None) -> dict[str, list[str]]:
-    if task not in ("tcm", "clinical"):
-        return {}
-    table = tomllib.loads((Path(__file__).parent / "lexicons" / f"{task}.toml").read_text("utf-8"))
-    return {label: terms.split() for label, terms in table.items()}
-
-
-def extra_characters(task: str | None) -> str:
-    """Characters that a model of this task must know, whether or not its records have them."""
-    return grammar.characters() if task == "tumor" else str(_lexicon(task))
 
 
 def shuffled(document: Document) -> Document:
@@ -41,16 +27,15 @@ def shuffled(document: Document) -> Document:
 
 class Augmenter:
     def __init__(
-        self, documents: Sequence[Document], settings: Augmentation, task: str | None, labels: Sequence[str]
+        self, documents: Sequence[Document], settings: Augmentation, task: Task, labels: Sequence[str]
     ) -> None:
         self._documents = [*documents, *(map(shuffled, documents) if settings.shuffle else ())]
         self._settings = settings
-        self._tumor = task == "tumor"
+        self._task = task
         self._labels = labels
-        self._lexicon = _lexicon(task)
+        self._lexicon = task.lexicon()
         self._sentences = [s for document in documents for s in sentences_of(segments_of(document))]
-        plain = filter(invented.is_background, self._sentences) if settings.invented else ()
-        self._background = ["".join(segment.text for segment in sentence) for sentence in plain]
+        self._invent = task.inventor(self._sentences) if settings.invented else None
         texts: dict[str, set[str]] = {}
         for entity in chain.from_iterable(document.entities for document in documents):
             texts.setdefault(entity.label, set()).add(entity.text)
@@ -58,9 +43,9 @@ class Augmenter:
 
     def epoch(self, random: Random) -> list[Document]:
         documents = [self._varied(document, random) for document in self._documents]
-        if self._tumor:
+        if self._invent:
             count = round(self._settings.invented * len(self._documents))
-            made = (invented.report(random, self._background) for _ in range(count))
+            made = (self._invent(random) for _ in range(count))
             # A corpus may lack a field, and then the model has no tags for it.
             documents += [document_of(s if s.label in self._labels else Segment(s.text) for s in m) for m in made]
         return documents
@@ -92,8 +77,8 @@ class Augmenter:
         return other
 
     def _varied(self, document: Document, random: Random) -> Document:
-        if self._tumor and random.random() < self._settings.rewrite:
-            document = document_of(rewriting.rewrite(segments_of(document), random))
+        if self._settings.rewrite and random.random() < self._settings.rewrite:
+            document = document_of(self._task.rewrite(segments_of(document), random))
         if self._settings.swap:
             document = document_of(self._swapped(segment, random) for segment in segments_of(document))
         return document

@@ -15,7 +15,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from hanmed.core.view import HINT_STEP
-from hanmed.extraction.runtime import ENTITIES
+from hanmed.tagging.runtime import ENTITIES
 from hanmed.training.encoders import CharacterEncoder
 from hanmed.training.network import BiLstm, Network
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from hanmed.extraction.folder import Manifest
+from hanmed.tagging.folder import Manifest
 from hanmed.training.recipe import Recipe
 
 

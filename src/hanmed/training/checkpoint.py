@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from hanmed.core.document import Document
-from hanmed.errors import HanmedError
-from hanmed.extraction.folder import ModelFolder
+from hanmed.core.errors import HanmedError
+from hanmed.tagging.folder import ModelFolder
 
 
 def fingerprint(

@@ -3,30 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hanmed.core.document import Document, fields_of, flat_entities
+from hanmed.core.document import Document, fields_of, flat_entities, labels_in
+from hanmed.core.errors import HanmedError
+from hanmed.core.task import PLAIN, Task
 from hanmed.core.view import Vocabulary
-from hanmed.errors import HanmedError
-from hanmed.gold.alignment import align
-from hanmed.labels import chinese_names, labels_in, with_task_labels
 from hanmed.training.reporting import Reporter
 
 
-def task_of(documents: Sequence[Document], wanted: str | None) -> str | None:
+def task_of(documents: Sequence[Document], wanted: Task) -> Task:
     """The recipe's task if these are its labels. No medical rule applies to a user's own."""
-    return wanted if labels_in(with_task_labels(documents, wanted)) <= set(chinese_names(wanted)) else None
+    return wanted if labels_in(wanted.with_own_labels(documents)) <= set(wanted.schema.labels) else PLAIN
 
 
 def with_offsets(
-    documents: Sequence[Document], vocabulary: Vocabulary, task: str | None, rules: Sequence[str], reporter: Reporter
+    documents: Sequence[Document], vocabulary: Vocabulary, task: Task, rules: Sequence[str], reporter: Reporter
 ) -> list[Document]:
     """The documents with entities for values that came without offsets."""
     ready, misses, values = [], [], 0
     for document in documents:
-        if document.entities and task == "tumor" and "most_exact" in rules:
-            # Marked spans lack the vaguer wordings that this rule needs tagged, so they are aligned as values.
-            document = replace(document, entities=[], fields=fields_of(document.entities))
-        if not document.entities:
-            alignment = align(document, vocabulary, tumor=task == "tumor", vaguer="most_exact" in rules)
+        if task.needs_aligning(document, rules):
+            if document.entities:
+                document = replace(document, fields=fields_of(document.entities))
+            alignment = task.align(document, vocabulary, rules)
             values += alignment.values
             misses += [f"record {document.id}, {label} value {number}" for label, number in alignment.misses]
             document = replace(document, entities=alignment.entities)

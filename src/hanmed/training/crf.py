@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hanmed.extraction.lattice import Indices, Lattice, Posterior, Scores
-from hanmed.extraction.tags import legal_transitions
+from hanmed.tagging.lattice import Indices, Lattice, Posterior, Scores
+from hanmed.tagging.tags import legal_transitions
 
 
 def _like(tensor: Tensor, values: Scores) -> Tensor:

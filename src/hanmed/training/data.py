@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hanmed.core.document import Document
-from hanmed.extraction.folder import ModelFolder
+from hanmed.tagging.folder import ModelFolder
 from hanmed.training.stored import StoredModel
 
 

@@ -2,7 +2,7 @@
 
 import torch
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 
 
 def choose_device(name: str, threads: int | None = None) -> torch.device:

@@ -8,14 +8,14 @@ import numpy as np
 import rjieba
 from numpy.typing import NDArray
 
+from hanmed.core.alignment import OPTIONAL
 from hanmed.core.document import Document, flat_entities
 from hanmed.core.view import Ids, View, Vocabulary
-from hanmed.extraction.folder import Manifest
-from hanmed.extraction.lattice import Scores
-from hanmed.extraction.runtime import ENTITIES, WORDS
-from hanmed.extraction.tagger import read_windows
-from hanmed.extraction.tags import OUTSIDE, span_tags
-from hanmed.gold.alignment import OPTIONAL
+from hanmed.tagging.folder import Manifest
+from hanmed.tagging.lattice import Scores
+from hanmed.tagging.runtime import ENTITIES, WORDS
+from hanmed.tagging.tagger import read_windows
+from hanmed.tagging.tags import OUTSIDE, span_tags
 
 ANY = -1
 

@@ -16,9 +16,9 @@ from onnxruntime.quantization import quantize_dynamic
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from hanmed.errors import HanmedError
-from hanmed.extraction.folder import GRAPH, NETWORK, TRANSITIONS, WEIGHTS, write_json
-from hanmed.extraction.runtime import OnnxScorer, Scorer
+from hanmed.core.errors import HanmedError
+from hanmed.tagging.folder import GRAPH, NETWORK, TRANSITIONS, WEIGHTS, write_json
+from hanmed.tagging.runtime import OnnxScorer, Scorer
 from hanmed.training.batched import batched_graph
 from hanmed.training.network import Network
 

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from hanmed.atomic import staged
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.training.batching import Item, batches, passes
 from hanmed.training.optimiser import Optimiser
 from hanmed.training.recipe import Recipe

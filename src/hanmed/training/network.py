@@ -8,16 +8,18 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from hanmed.core.view import HINT_STEP, SPACE, Ids
-from hanmed.extraction.lattice import Scores
-from hanmed.extraction.runtime import ENTITIES, WORDS
-from hanmed.extraction.tags import OUTSIDE, tag_count
+from hanmed.tagging.folder import Manifest
+from hanmed.tagging.lattice import Scores
+from hanmed.tagging.runtime import ENTITIES, INNER, WORDS
+from hanmed.tagging.tags import OUTSIDE, tag_count
 from hanmed.training.batching import passes
 from hanmed.training.crf import Crf
 from hanmed.training.encoders import Encoder
 from hanmed.training.examples import Example, Lesson
 from hanmed.training.fitting import Learner
 from hanmed.training.recipe import Recipe
-from hanmed.tumor.hints import HINT_COUNT
+
+_UNUSED_HINTS = 8  # stored networks have these weights if their recipe had hints and their labels had no task
 
 
 def _reverse(vectors: Tensor, lengths: Tensor | None) -> Tensor:
@@ -57,14 +59,18 @@ class Head(nn.Module):
 class Network(Learner[Example | Lesson]):
     encoder: Encoder
 
-    def __init__(self, encoder: Encoder, recipe: Recipe, *, labels: int, lstm_size: int) -> None:
+    def __init__(self, encoder: Encoder, recipe: Recipe, manifest: Manifest, *, lstm_size: int) -> None:
         super().__init__()
         self.encoder = encoder
         self._recipe, self.lstm_size = recipe, lstm_size
         sizes = [encoder.size] + [lstm_size] * recipe.lstm.layers
-        self.hints = nn.Embedding(HINT_COUNT, encoder.size) if recipe.hints else None
+        self.hints = (
+            nn.Embedding(manifest.guide.hint_count if manifest.guide else _UNUSED_HINTS, encoder.size)
+            if recipe.hints
+            else None
+        )
         self.lstms = nn.ModuleList(BiLstm(size, lstm_size) for size in sizes[:-1])
-        self.heads = {ENTITIES: Head(sizes[-1], labels)}
+        self.heads = {head: Head(sizes[-1], len(manifest.labels)) for head in manifest.heads}
         if recipe.segmentation.joint:
             self.heads[WORDS] = Head(sizes[:2][-1], 1)
         for name, head in self.heads.items():
@@ -72,7 +78,8 @@ class Network(Learner[Example | Lesson]):
         with torch.no_grad():
             if self.hints:
                 self.hints.weight.mul_(0.1)
-            self.heads[ENTITIES].linear.bias[OUTSIDE] = 3.0  # most text is no entity
+            for name in manifest.heads:
+                self.heads[name].linear.bias[OUTSIDE] = 3.0  # most text is no entity
 
     @property
     def embeddings(self) -> Tensor:
@@ -93,7 +100,7 @@ class Network(Learner[Example | Lesson]):
         layers = [self._drop(vectors)]
         for lstm in self.lstms:
             layers.append(self._drop(lstm(layers[-1], lengths)))
-        below = {ENTITIES: layers[-1], WORDS: layers[:2][-1]}  # words share the first BiLSTM
+        below = {ENTITIES: layers[-1], INNER: layers[-1], WORDS: layers[:2][-1]}  # words share the first BiLSTM
         return {name: head.linear(below[name]) for name, head in self.heads.items()}
 
     def _unpadded(self, windows: Sequence[Ids]) -> dict[str, Tensor]:
@@ -109,7 +116,7 @@ class Network(Learner[Example | Lesson]):
     def loss(self, examples: Sequence[Example | Lesson]) -> Tensor:
         """λ·NER + (1−λ)·CWS (Shao et al. equation 17), summed over the examples."""
         weight = self._recipe.segmentation.entity_weight
-        weights = {ENTITIES: weight, WORDS: 1 - weight}
+        weights = {ENTITIES: weight, INNER: weight, WORDS: 1 - weight}
         gold = [example for example in examples if isinstance(example, Example)]
         lessons = [example for example in examples if isinstance(example, Lesson)]
         lengths = np.array([len(example.ids) for example in gold], dtype=np.int64)

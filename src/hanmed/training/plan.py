@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from hanmed.core.document import Document
-from hanmed.errors import HanmedError
-from hanmed.extraction.folder import ENCODER_CONFIG, Manifest
+from hanmed import tasks
+from hanmed.core.document import Document, labels_in
+from hanmed.core.errors import HanmedError
+from hanmed.core.task import Task
 from hanmed.formats import reading
 from hanmed.gold.splits import held_out
-from hanmed.labels import chinese_names, labels_in, with_task_labels
-from hanmed.training.augmentation import extra_characters
+from hanmed.tagging.folder import ENCODER_CONFIG, Manifest
 from hanmed.training.corpus import task_of, with_offsets
 from hanmed.training.data import Data
 from hanmed.training.encoders import CharacterEncoder, Encoder, TransformerEncoder
@@ -31,11 +31,11 @@ class Plan:
 
     def __init__(self, recipe: Recipe, data: Data, reporter: Reporter) -> None:
         self.recipe = recipe = data.base.shaping(recipe) if data.base else recipe
-        task = recipe.task if data.base else task_of(data.train, recipe.task)
-        if task != recipe.task:
+        task = data.base.manifest.task if data.base else task_of(data.train, tasks.named(recipe.task))
+        if task.name != recipe.task:
             reporter.say(f"These are not the {recipe.task} labels, so none of that task's rules will apply.")
-        self._gold = with_task_labels(data.train, task)
-        self.dev = with_task_labels(data.dev, task)
+        self._gold = task.with_own_labels(data.train)
+        self.dev = task.with_own_labels(data.dev)
         self.word_corpus = self._read_word_corpus()
         if data.base:
             self._continue(data.base)
@@ -74,14 +74,15 @@ class Plan:
             with base.folder.reading(ENCODER_CONFIG):
                 self.encoder_config = (base.folder.path / ENCODER_CONFIG).read_bytes()
 
-    def _start(self, task: str | None, data: Data) -> None:
+    def _start(self, task: Task, data: Data) -> None:
         recipe = self.recipe
         self._pretrained = pretrained = Pretrained(recipe.encoder) if recipe.encoder.name else None
         texts = [document.text for document in (*self._gold, *data.unlabelled, *self.word_corpus)]
         self.vocabulary = build_vocabulary(
-            [*texts, pretrained.characters if pretrained else "", extra_characters(task)]
+            [*texts, pretrained.characters if pretrained else "", task.extra_characters()]
         )
-        windows = recipe.windows if task == "tumor" else replace(recipe.windows, focus_above=None)
+        guide = task.new_guide() if recipe.hints or recipe.windows.focus_above is not None else None
+        windows = recipe.windows if guide else replace(recipe.windows, focus_above=None)
         if pretrained and recipe.encoder.kind == "transformer":
             size = min(windows.size, pretrained.longest_window)
             windows = replace(windows, size=size, overlap=min(windows.overlap, size // 4))
@@ -91,11 +92,12 @@ class Plan:
             labels = set(data.teachers[0].manifest.labels)
         self.manifest = Manifest(
             task=task,
-            labels=[label for label in chinese_names(task) or sorted(labels) if label in labels],
+            labels=[label for label in task.schema.labels or sorted(labels) if label in labels],
             windows=windows,
             voting=recipe.voting,
-            rules=recipe.rules if task == "tumor" else [],
-            hints=recipe.hints and task == "tumor",
+            rules=[rule for rule in recipe.rules if rule in task.rules],
+            hints=recipe.hints and bool(guide),
+            guide=guide,
             words=recipe.segmentation.joint,
         )
         self.members = [(fold, partial(self._network, n)) for fold in range(recipe.folds) for n in recipe.lstm.sizes]
@@ -107,7 +109,7 @@ class Plan:
             encoder = CharacterEncoder(self.vocabulary, settings.size, self._pretrained)
         else:
             encoder = self._transformer if settings.frozen else copy.deepcopy(self._transformer)
-        return Network(encoder, self.recipe, labels=len(self.manifest.labels), lstm_size=size)
+        return Network(encoder, self.recipe, self.manifest, lstm_size=size)
 
     @cached_property
     def _transformer(self) -> TransformerEncoder:

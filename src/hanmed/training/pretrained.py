@@ -7,8 +7,8 @@ import torch
 import transformers
 from torch import Tensor
 
+from hanmed.core.errors import HanmedError
 from hanmed.core.view import SPACE, Vocabulary
-from hanmed.errors import HanmedError
 from hanmed.training.recipe import Encoder
 
 _EDGE_TOKENS = ("cls_token_id", "sep_token_id")

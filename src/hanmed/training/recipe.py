@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from hanmed.errors import HanmedError
-from hanmed.extraction.folder import Voting, Windows
+from hanmed import tasks
+from hanmed.core.errors import HanmedError
 from hanmed.formats.text import read_text
-from hanmed.tumor.record import RULES
+from hanmed.tagging.folder import Voting, Windows
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 
@@ -80,7 +80,7 @@ class Distillation(Section):
 
 
 class Recipe(Section):
-    task: Literal["tcm", "tumor", "clinical"] | None = None
+    task: str | None = None
     seed: Count = 0
     epochs: Positive = 20
     patience: Positive = 8
@@ -111,9 +111,17 @@ class Recipe(Section):
     @field_validator("rules")
     @classmethod
     def _known_rules(cls, rules: list[str]) -> list[str]:
-        if unknown := [rule for rule in rules if rule not in RULES]:
-            raise ValueError(f"no rule {unknown[0]}; the rules are {', '.join(RULES)}")
+        known = [rule for task in tasks.every().values() for rule in task.rules]
+        if unknown := [rule for rule in rules if rule not in known]:
+            raise ValueError(f"no rule {unknown[0]}; the rules are {', '.join(known)}")
         return rules
+
+    @field_validator("task")
+    @classmethod
+    def _known_task(cls, task: str | None) -> str | None:
+        if task is not None and task not in tasks.every():
+            raise ValueError(f"no task {task}; the tasks are {', '.join(map(str, tasks.every()))}")
+        return task
 
 
 def read_toml(name: str, shipped: Path) -> tuple[dict[str, Any], Path]:

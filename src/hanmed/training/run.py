@@ -13,12 +13,12 @@ import torch
 
 from hanmed.atomic import claimed, refuse_read_only, staged
 from hanmed.core.document import Document
-from hanmed.errors import HanmedError
-from hanmed.evaluation import evaluate, headline_f1
-from hanmed.extraction import folder as layout
-from hanmed.extraction.folder import Manifest, Member, ModelFolder, Voting, write_json, write_manifest
+from hanmed.core.errors import HanmedError
+from hanmed.extraction.evaluation import evaluate, headline_f1
 from hanmed.extraction.model import Model, load, open_scorers
-from hanmed.extraction.runtime import Scorer
+from hanmed.tagging import folder as layout
+from hanmed.tagging.folder import Manifest, Member, ModelFolder, Voting, write_json, write_manifest
+from hanmed.tagging.runtime import Scorer
 from hanmed.training import card, plots
 from hanmed.training.checkpoint import fingerprint, open_checkpoint
 from hanmed.training.data import Data

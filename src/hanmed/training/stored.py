@@ -5,8 +5,8 @@ from pathlib import Path
 
 from safetensors.torch import load
 
-from hanmed.extraction.folder import ENCODER_CONFIG, RECIPE, WEIGHTS, Member, ModelFolder
 from hanmed.extraction.model import open_vocabulary
+from hanmed.tagging.folder import ENCODER_CONFIG, RECIPE, WEIGHTS, Member, ModelFolder
 from hanmed.training.encoders import CharacterEncoder, Encoder, TransformerEncoder
 from hanmed.training.network import Network
 from hanmed.training.pretrained import untrained_transformer
@@ -27,7 +27,7 @@ class StoredModel:
         own = self.recipe
         rate = recipe.encoder.learning_rate or own.encoder.learning_rate
         shape = {key: getattr(own, key) for key in ("lstm", "hints", "windows", "voting", "rules")} | {
-            "task": self.manifest.task,
+            "task": self.manifest.task.name,
             "encoder": own.encoder.model_copy(update={"learning_rate": rate}),
             "segmentation": own.segmentation.model_copy(update={"corpus": recipe.segmentation.corpus}),
             "folds": 1,
@@ -45,6 +45,6 @@ class StoredModel:
             model = untrained_transformer(config, recipe.encoder)
             encoder = TransformerEncoder(model, weights["encoder.tokens"], frozen=recipe.encoder.frozen)
         size = weights["entities.linear.weight"].shape[1]
-        network = Network(encoder, recipe, labels=len(self.manifest.labels), lstm_size=size)
+        network = Network(encoder, recipe, self.manifest, lstm_size=size)
         network.load_state_dict(weights)
         return network

@@ -5,7 +5,7 @@ from random import Random
 
 from hanmed.core.document import Document
 from hanmed.core.view import Vocabulary
-from hanmed.extraction.folder import Manifest
+from hanmed.tagging.folder import Manifest
 from hanmed.training.augmentation import Augmenter, with_dropout
 from hanmed.training.examples import Example, Lesson, examples_of
 from hanmed.training.recipe import Recipe

@@ -8,16 +8,16 @@ import numpy as np
 import torch
 
 from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.core.view import Ids, View, Vocabulary
-from hanmed.errors import HanmedError
-from hanmed.extraction.folder import Manifest
-from hanmed.extraction.lattice import Lattice, Posterior, Scores
 from hanmed.extraction.model import Model, open_scorers
-from hanmed.extraction.runtime import ENTITIES, Scorer
-from hanmed.extraction.tagger import read_windows
-from hanmed.extraction.tags import OUTSIDE, legal_transitions, span_tags, tag_count
-from hanmed.extraction.threads import map_in_order
-from hanmed.extraction.windows import Window
+from hanmed.tagging.folder import Manifest
+from hanmed.tagging.lattice import Lattice, Posterior, Scores
+from hanmed.tagging.runtime import ENTITIES, Scorer
+from hanmed.tagging.tagger import read_windows
+from hanmed.tagging.tags import OUTSIDE, legal_transitions, span_tags, tag_count
+from hanmed.tagging.threads import map_in_order
+from hanmed.tagging.windows import Window
 from hanmed.training.devices import half_precision
 from hanmed.training.examples import Lesson
 from hanmed.training.stored import StoredModel
@@ -51,7 +51,12 @@ class _Teacher:
         ]
         self.vocabulary = stored.vocabulary
         self.manifest = stored.manifest.with_overlap()
-        self.reads = (str(self.vocabulary.to_dict()), self.manifest.windows, self.manifest.hints)
+        self.reads = (
+            str(self.vocabulary.to_dict()),
+            self.manifest.windows,
+            self.manifest.hints,
+            str(self.manifest.guide and self.manifest.guide.tables),
+        )
         self.scorers: Sequence[Scorer]
         if device.type == "cpu":
             self.scorers = open_scorers(stored.folder)

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from hanmed import scoring
 from hanmed.core.document import Document
 from hanmed.core.view import Vocabulary
 from hanmed.extraction.decision import candidates, decide, log_odds
-from hanmed.extraction.folder import Manifest, Thresholds
-from hanmed.extraction.runtime import Scorer
-from hanmed.extraction.tagger import Proposals, Tagger
-from hanmed.extraction.threads import available_cores
+from hanmed.gold import scoring
+from hanmed.tagging.folder import Manifest, Thresholds
+from hanmed.tagging.runtime import Scorer
+from hanmed.tagging.tagger import Proposals, Tagger
+from hanmed.tagging.threads import available_cores
 
 _PENALTIES = (0.0, 0.5, 1.0, 1.5)
 _ENOUGH_ITEMS = 100  # with fewer, a fit would mostly learn the noise
@@ -37,12 +37,12 @@ def _calibration(found: Sequence[Proposals], manifest: Manifest, measure: str) -
     points: dict[str, list[tuple[float, bool]]] = {label: [] for label in manifest.labels}
     for proposals in found:
         document = proposals.document
-        gold = scoring.MEASURES[measure](document)
+        gold = scoring.items_of(measure, manifest.task)(document)
         best: dict[frozenset[scoring.Item], tuple[str, float]] = {}  # each item once, as it is scored
         for span in sorted(candidates(proposals, manifest), key=lambda span: span.score):
             start, end = proposals.view.original(span.start, span.end)
             if measure == "value":
-                items = scoring.value_items(span.label, document.text[start:end])
+                items = scoring.value_items(span.label, document.text[start:end], manifest.task)
             else:
                 items = {(span.label, (start, end))}
             best[frozenset(items)] = span.label, span.score
@@ -54,11 +54,11 @@ def _calibration(found: Sequence[Proposals], manifest: Manifest, measure: str) -
 
 def tuned(manifest: Manifest, vocabulary: Vocabulary, scorers: Sequence[Scorer], gold: Sequence[Document]) -> Manifest:
     measure = scoring.measures_for(gold, manifest.task)[0]
-    if sum(len(scoring.MEASURES[measure](document)) for document in gold) < _ENOUGH_ITEMS:
+    if sum(len(scoring.items_of(measure, manifest.task)(document)) for document in gold) < _ENOUGH_ITEMS:
         return manifest
 
     def f1(found: Sequence[Proposals], trial: Manifest) -> float:
-        return float(scoring.score(gold, [decide(proposals, trial) for proposals in found], measure)["f1"])
+        return float(scoring.score(gold, [decide(proposals, trial) for proposals in found], measure, trial.task)["f1"])
 
     trials = []
     for penalty in _PENALTIES:

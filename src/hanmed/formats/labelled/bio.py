@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 from itertools import chain
-from pathlib import Path
 
 from hanmed.core.document import Document, Entity, fields_of, flat_entities
-from hanmed.errors import HanmedError
-from hanmed.formats.losses import Losses
+from hanmed.core.errors import HanmedError
+from hanmed.formats.order import Order
 from hanmed.formats.request import Records, Request
 from hanmed.formats.text import read_lines
 
@@ -94,8 +93,9 @@ def _document(rows: list[tuple[str, str, str]], id: str) -> Document:
     return Document(text, id=id, entities=entities, fields=fields_of(entities), words=words or None, labelled=True)
 
 
-def write(documents: Iterable[Document], path: Path, losses: Losses, *, with_ends: bool) -> None:
-    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
+def write(documents: Iterable[Document], order: Order) -> None:
+    losses, with_ends = order.losses, order.format == "bioes"
+    with order.path.open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
         for document in documents:
             entities = flat_entities(document.entities)
             text = re.sub(r"[\s\0\ufeff]", " ", document.text)

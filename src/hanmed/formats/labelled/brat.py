@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from hanmed.core.document import Document, Entity, fields_of
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.formats.labelled.spans import StatedSpan, checked_entities
-from hanmed.formats.losses import Losses
+from hanmed.formats.order import Order
 from hanmed.formats.text import read_text
 
 _TEXT_BOUND = re.compile(r"T\S*\t(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)\t(.*)")
@@ -43,7 +43,8 @@ def read(text_path: Path, annotations: Path, name: str) -> Document:
     return Document(text, id=name, entities=entities, fields=fields_of(entities), labelled=True)
 
 
-def write(documents: Iterable[Document], folder: Path, losses: Losses) -> None:
+def write(documents: Iterable[Document], order: Order) -> None:
+    folder, losses = order.path, order.losses
     folder.mkdir()
     for number, document in enumerate(documents, 1):
         # An id is the user's text, and must not choose a path.

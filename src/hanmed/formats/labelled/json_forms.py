@@ -3,7 +3,7 @@
 from typing import Any
 
 from hanmed.core.document import Document, fields_of
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.formats.labelled.spans import StatedSpan, checked_entities
 
 _SPAN_LISTS = ("entities", "annotations", "label", "labels")

@@ -1,8 +1,11 @@
 """Label Studio's JSON tasks. It counts code points now, and once counted UTF-16 units."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from hanmed.core.document import Document
+from hanmed.formats.order import Order
+from hanmed.formats.values import encoded
 
 _MODEL = "hanmed"
 
@@ -51,3 +54,11 @@ def task_of(document: Document, *, of_results: bool) -> dict[str, Any]:
     elif result or document.labelled:
         task["annotations"] = [{"result": result}]
     return task
+
+
+def write(documents: Iterable[Document], order: Order) -> None:
+    with order.path.open("wb") as stream:
+        stream.write(b"[")
+        for number, document in enumerate(documents):
+            stream.write((b",\n" if number else b"") + encoded(task_of(document, of_results=order.of_results)))
+        stream.write(b"]\n")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from hanmed.core.document import Entity
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 
 
 class StatedSpan(NamedTuple):

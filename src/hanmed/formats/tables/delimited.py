@@ -4,14 +4,16 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
-from hanmed.errors import HanmedError
+from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.formats.limits import MAX_LINE_CHARACTERS
-from hanmed.formats.records import cell_text
+from hanmed.formats.order import Order
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables import rows
 from hanmed.formats.tables.cells import (
@@ -23,9 +25,12 @@ from hanmed.formats.tables.cells import (
     kind_of,
     names_text,
 )
+from hanmed.formats.tables.columns import ResultColumns
+from hanmed.formats.tables.flat import FlatTable
 from hanmed.formats.tables.header import HEADER_WITHIN
 from hanmed.formats.tables.sheet import Line, Sheet, filled
 from hanmed.formats.text import UNDECODED, count_lines, read_lines
+from hanmed.formats.values import cell_text
 
 _SEPARATORS = "\t,;|"
 _SAMPLE_LINES = 200
@@ -182,3 +187,17 @@ def write(table: Iterable[Sequence[Any]], path: Path, *, separator: str = ",", f
     ) as stream:
         writer = csv.writer(stream, delimiter=separator)
         writer.writerows(map(_cell, row) for row in table)
+
+
+def write_results(documents: Iterable[Document], order: Order) -> None:
+    with closing(FlatTable(order.path.parent, documents)) as table:
+        write(table.with_results(ResultColumns(order)), order.path, separator="\t" if order.format == "tsv" else ",")
+
+
+def write_export(documents: Iterable[Document], order: Order) -> None:
+    """The folder of tables that a task makes for another program."""
+    if not (export := order.task.exports.get(order.format)):
+        raise HanmedError(f"--to {order.format} is not for this model's labels.")
+    order.path.mkdir()
+    for name, table in export(documents):
+        write(table, order.path / name, for_excel=False)

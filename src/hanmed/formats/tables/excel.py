@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 from python_calamine import CalamineError, CalamineWorkbook, SheetMetadata, SheetTypeEnum, SheetVisibleEnum
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.formats.limits import check_size, check_unpacked_size
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables import delimited, markup, rows

@@ -2,7 +2,7 @@
 
 import pickle
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +16,18 @@ from hanmed.formats.tables.sheet import Row, unique_name
 class FlatTable:
     """The rows wait in a nameless file in `scratch`, so that memory does not grow with them."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, documents: Iterable[Document] = ()) -> None:
         self._spool = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
         self._count = 0
         self._last: dict[str, None] = {}  # the headings of loose text, which reads best after the other columns
         self.kinds: dict[str, set[type]] = {}  # the types of each heading's values
         self.types: dict[str, Any] = {}
+        try:
+            for document in documents:
+                self.add(document)
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         with suppress(OSError):  # the full disk that stopped the job

@@ -75,6 +75,7 @@ def _header_rows(top: Sequence[Line], anchor: int) -> Sequence[Line]:
     def goes_with(upper: Line, lower: Line) -> bool:
         fill_each_other = any((a == "") != (b == "") for a, b in zip(upper.cells, lower.cells, strict=True))
         are_headers = all(len(filled(line.cells)) > 1 and is_header(line.cells) for line in (upper, lower))
+        are_headers = are_headers and not any(map(is_value, filled(lower.cells)))
         return lower.at == upper.at + 1 and are_headers and (fill_each_other or names_text(lower.cells))
 
     first = last = anchor

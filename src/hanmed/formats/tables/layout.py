@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from hanmed.core.errors import HanmedError, TextColumnError
 from hanmed.core.legibility import fault_of
 from hanmed.core.reasons import GARBLED
-from hanmed.errors import HanmedError, TextColumnError
 from hanmed.formats.tables.cells import TEXT_KINDS, Kind, heading_key, is_medical, is_prose, kind_of
 from hanmed.formats.tables.header import find_header
 from hanmed.formats.tables.sheet import Sheet, Uncalculated, filled

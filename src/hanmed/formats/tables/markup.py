@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.formats.limits import MAX_SHEET_CELLS
 from hanmed.formats.tables.cells import states_a_finding
 from hanmed.formats.tables.numbers import as_shown

@@ -11,12 +11,12 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.core.reasons import UNREAD
-from hanmed.errors import HanmedError
-from hanmed.formats.records import cell_text
 from hanmed.formats.tables.columns import ResultColumns
 from hanmed.formats.tables.flat import FlatTable
 from hanmed.formats.tables.sheet import Line, Row, Sheet, numbered, sheet_name
+from hanmed.formats.values import cell_text
 from hanmed.formats.xlsx.additions import CELL_LIMIT, RESULT_WIDTH
 from hanmed.formats.xlsx.styles import HEADING_COLOUR, REVIEW_COLOUR
 

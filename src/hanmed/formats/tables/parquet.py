@@ -1,6 +1,7 @@
 """Parquet. This needs the `parquet` extra."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
 from pathlib import Path
@@ -9,14 +10,18 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hanmed.errors import HanmedError
+from hanmed import tasks
+from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError
 from hanmed.formats import records
-from hanmed.formats.arrow import RESULTS
+from hanmed.formats.arrow import holds_entities, result_types
+from hanmed.formats.order import Order
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables import rows
 from hanmed.formats.tables.flat import FlatTable
 from hanmed.formats.tables.sheet import Sheet, numbered, unique_names
 from hanmed.formats.tables.times import Nanoseconds, values_of
+from hanmed.formats.values import cell_text, spelt
 
 _TYPES = {
     frozenset([bool]): pa.bool_(),
@@ -55,7 +60,7 @@ def read(request: Request) -> Records:
     request.expect(source.metadata.num_rows)
     schema, cells = source.schema_arrow, _each_row(source, request.path)
     types = dict(zip(schema.names, schema.types, strict=True))
-    if types.get("entities") == RESULTS["entities"] and ("text" in types or request.text_columns):
+    if "entities" in types and holds_entities(types["entities"]) and ("text" in types or request.text_columns):
         return records.documents_of((_result_of(dict(zip(schema.names, row, strict=True))) for row in cells), request)
     body = (["" if cell is None else cell for cell in row] for row in cells)
     sheet = Sheet("results", numbered(chain([schema.names], body)))
@@ -65,23 +70,38 @@ def read(request: Request) -> Records:
 
 def _as_text(value: Any) -> str | None:
     if isinstance(value, list | dict):
-        return records.cell_text(value)
-    return None if value is None else records.spelt(value).encode("utf-8", "replace").decode()
+        return cell_text(value)
+    return None if value is None else spelt(value).encode("utf-8", "replace").decode()
 
 
 def _as_stored(value: Any) -> Any:
     return value.ticks if isinstance(value, Nanoseconds) else value
 
 
-def write(table: FlatTable, path: Path) -> None:
+def write(documents: Iterable[Document], order: Order) -> None:
+    declared = {key for task in (*tasks.bundled(), order.task) for key in task.schema.all_attributes}
+
+    def checked(document: Document) -> Document:
+        """A struct has no place for an attribute that no schema declares, and Arrow would drop it without a word."""
+        undeclared = {key for entity in document.entities for key in entity.attributes} - declared
+        if undeclared and order.of_results:
+            raise HanmedError(f"The task's schema lacks its attribute {min(undeclared)}, so Parquet cannot hold it.")
+        order.losses.add("records lost attributes that Parquet's schema lacks", bool(undeclared))
+        return document
+
+    with closing(FlatTable(order.path.parent, map(checked, documents))) as table:
+        _write(table, order.path, result_types(order.task))
+
+
+def _write(table: FlatTable, path: Path, results: dict[str, Any]) -> None:
     """The user's columns, in their own types where each has just one, and then the results."""
     names = table.headings
     types = [
         table.types.get(name) or _TYPES.get(frozenset(table.kinds.get(name, ())) - {type(None)}, pa.string())
         for name in names
     ]
-    names += unique_names(RESULTS, names)
-    schema = pa.schema(zip(names, [*types, *RESULTS.values()], strict=True))
+    names += unique_names(results, names)
+    schema = pa.schema(zip(names, [*types, *results.values()], strict=True))
     remaining = iter(table)
     with pq.ParquetWriter(path, schema) as writer:
         while batch := list(islice(remaining, _BATCH)):
@@ -90,8 +110,8 @@ def write(table: FlatTable, path: Path) -> None:
                 list(map(_as_text if kind == pa.string() else _as_stored, c))
                 for c, kind in zip(own, types, strict=True)
             ]
-            results = [document.to_dict() for _, document in batch]
-            columns += [[result.get(name) for result in results] for name in RESULTS]
+            found = [document.to_dict() for _, document in batch]
+            columns += [[result.get(name) for result in found] for name in results]
             try:
                 writer.write_batch(pa.record_batch(columns, schema=schema))
             except (OverflowError, UnicodeError, pa.ArrowInvalid, pa.ArrowTypeError):

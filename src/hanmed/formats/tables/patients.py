@@ -1,47 +1,23 @@
-"""Registries count patients, not reports: one row for each patient and primary tumour."""
+"""Gathers each patient's reports, for a task to make its rows from."""
 
 import re
 import unicodedata
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from datetime import date
-from itertools import accumulate
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 from hanmed.core.document import Document
-from hanmed.core.reasons import EMPTY, UNREAD
-from hanmed.errors import HanmedError
-from hanmed.formats.records import spelt
+from hanmed.core.errors import HanmedError
+from hanmed.core.reasons import EMPTY
+from hanmed.core.schema import Name
+from hanmed.core.task import PatientSheet
 from hanmed.formats.tables.cells import heading_key
-from hanmed.formats.tables.columns import IN_CHINESE
 from hanmed.formats.tables.dates import read_date
 from hanmed.formats.tables.sheet import HAN
-from hanmed.labels import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
+from hanmed.formats.values import spelt
 
-# In English and in Chinese.
-_HEADINGS = [
-    ("primary_site", "原发部位"),
-    ("icd10", "建议ICD-10"),
-    ("laterality", "侧别"),
-    ("certainty", "确定性"),
-    ("first_date", "首次日期"),
-    ("latest_size", "最近大小"),
-    ("size_date", "大小日期"),
-    ("metastatic_sites", "转移部位"),
-    ("suspected_metastases", "其中疑似"),
-    ("source_rows", "来源行"),
-    ("conflicts", "冲突"),
-]
-_NO_PATIENT = "no patient id", "缺少患者编号"
-_NO_DATE = "a date is missing, unreadable or ambiguous", "日期缺失、无法识别或有歧义"
-_NO_SITE = "no primary site was found", "未找到原发部位"
-_BOTH_SIDES = "reports give different sides", "各报告的侧别不一致"
-_SUBSITES = "reports give different parts of the organ", "各报告的具体部位不一致"
-_SIZES = "different sizes on the latest date", "最近日期有不同的大小"
-_SHARED = "a size or metastasis may belong to another primary", "大小或转移可能属于另一原发肿瘤"
-_LONGEST_CELL = 30_000
-_UNREAD = "a report could not be read", "有报告未能读取"
+_NO_PATIENT = Name("no patient id", "缺少患者编号")
+_NO_DATE = Name("a date is missing, unreadable or ambiguous", "日期缺失、无法识别或有歧义")
 _PLACEHOLDER = re.compile(
     r"[\W_0]*|x+|9{4,}|-1|\\n|\W*(?:null|none|nil|nan|nat|n/?\.?a|unknown|undefined|missing|tbd)\W*|#.*[!?]"
     r"|\W*(?:暂?无.{0,3}|没有|[未不](?:知|详|明|填写?|提供|登记|住院)|空[白值]?|缺失?|待[补查定填].?|门诊|急诊|体检|自费|医保|外院|匿名|保密|同上)\W*",
@@ -55,62 +31,12 @@ def patient_id(cell: object) -> str:
     return "" if _PLACEHOLDER.fullmatch(text) else text
 
 
-def _listed(values: Iterable[str]) -> str:
-    """The distinct values in one cell. Past what Excel can hold, the rest are counted: each has its own row."""
-    distinct = list(dict.fromkeys(values))
-    shown = bisect_right(list(accumulate(len(value) + 1 for value in distinct)), _LONGEST_CELL)
-    return ",".join(distinct[:shown]) + (f",… (+{len(distinct) - shown})" if shown < len(distinct) else "")
-
-
-class _Primary(NamedTuple):
-    name: str
-    organ: str | None
-    laterality: str | None
-    icd10: str | None
-    certainty: str
-
-
-class _Report(NamedTuple):
-    id: str
-    date: date | None
-    primaries: tuple[_Primary, ...]
-    sizes: tuple[str, ...]
-    metastases: tuple[tuple[str, str], ...]  # the name and certainty of each
-    is_unread: bool
-
-
-def _report_of(document: Document, when: date | None) -> _Report:
-    def attributes(label: str) -> list[dict[str, Any]]:
-        return [entity.attributes for entity in document.entities if entity.label == label]
-
-    primaries = dict.fromkeys(_Primary(*(own[key] for key in _Primary._fields)) for own in attributes(PRIMARY_SITE))
-    metastases = dict.fromkeys((own["name"], own["certainty"]) for own in attributes(METASTATIC_SITE))
-    sizes = document.fields.get(PRIMARY_SIZE, ())
-    return _Report(
-        document.id or "", when, tuple(primaries), tuple(sizes), tuple(metastases), document.status == UNREAD
-    )
-
-
-def _tumours(reports: list[_Report]) -> dict[tuple[str, str | None], list[_Report]]:
-    """The reports of each primary. A report that names no side, or no site, goes with all that it could be."""
-    keys = dict.fromkeys((p.organ or p.name, p.laterality) for report in reports for p in report.primaries)
-    sided = {organ for organ, side in keys if side}
-    tumours = [(organ, side) for organ, side in keys if side or organ not in sided] or [("", None)]
-    return {
-        tumour: [report for report in reports if not report.primaries or _about(report, tumour)] for tumour in tumours
-    }
-
-
-def _about(report: _Report, tumour: tuple[str, str | None]) -> list[_Primary]:
-    return [p for p in report.primaries if (p.organ or p.name) == tumour[0] and p.laterality in (None, tumour[1])]
-
-
 class Patients:
-    """Keeps a few values of each report that has a tumour, so its memory grows with those."""
+    """It keeps what its sheet needs of each report, so its memory grows with those."""
 
-    def __init__(self, patient_column: str, date_column: str | None) -> None:
-        self._patient_column, self._date_column = patient_column, date_column
-        self._reports: dict[tuple[str, str], list[_Report]] = {}
+    def __init__(self, sheet: PatientSheet, patient_column: str, date_column: str | None) -> None:
+        self._sheet, self._patient_column, self._date_column = sheet, patient_column, date_column
+        self._reports: dict[tuple[str, str], list[Any]] = {}
         self._chinese = bool(HAN.search(patient_column))
         self._headings: dict[str, str] = {}
 
@@ -125,59 +51,21 @@ class Patients:
     def add(self, document: Document) -> Document:
         cell = self._cell(document, self._patient_column)
         when = read_date(self._cell(document, self._date_column)) if self._date_column else None
-        if (document.entities or document.status != "none") and document.review_reasons[:1] != [EMPTY]:
+        if EMPTY not in document.review_reasons and (report := self._sheet.report(document, when)):
             patient = patient_id(cell)
             # Reports without a patient id must not be merged into one patient.
-            key = patient, "" if patient else document.id or ""
-            self._reports.setdefault(key, []).append(_report_of(document, when))
+            self._reports.setdefault((patient, "" if patient else document.id or ""), []).append(report)
         return document
 
     def table(self) -> tuple[str, Iterator[list[Any]]]:
         return "患者" if self._chinese else "patients", self._rows()
 
-    def _rows(self) -> Iterator[list[Any]]:
-        yield [self._patient_column, *(heading[self._chinese] for heading in _HEADINGS)]
-        for (patient, _), reports in self._reports.items():
-            tumours = _tumours(reports)
-            owners = Counter(id(report) for own in tumours.values() for report in own)
-            for tumour, own in tumours.items():
-                shared = [report for report in own if owners[id(report)] > 1]
-                conflicts = {
-                    _NO_PATIENT: not patient,
-                    _NO_DATE: self._date_column and any(report.date is None for report in own),
-                    _UNREAD: any(report.is_unread for report in own),
-                    _NO_SITE: not tumour[0],
-                    _BOTH_SIDES: sum(organ == tumour[0] for organ, _ in tumours) > 1,
-                    _SHARED: any(report.sizes or report.metastases for report in shared),
-                }
-                yield [patient, *self._cells(tumour, own, conflicts)]
+    def _problems(self, patient: str, reports: list[Any]) -> list[Name]:
+        lacks_a_date = self._date_column and any(report.date is None for report in reports)
+        return [problem for problem, holds in ((_NO_PATIENT, not patient), (_NO_DATE, lacks_a_date)) if holds]
 
-    def _cells(self, tumour: tuple[str, str | None], reports: list[_Report], conflicts: dict[Any, Any]) -> list[Any]:
-        sites = [primary for report in reports for primary in _about(report, tumour)]
-        names = sorted(dict.fromkeys(site.name for site in sites), key=len, reverse=True)
-        exact = [name for name in names if not any(set(name) < set(other) for other in names)]
-        conflicts[_SUBSITES] = len(exact) > 1
-        # A report that names no site does not date this tumour, unless none does.
-        dates = [r.date for r in reports if r.date and (r.primaries or not sites)]
-        measured = sorted((report for report in reports if report.sizes), key=lambda report: report.date or date.min)
-        latest = measured[-1] if measured else None
-        conflicts[_SIZES] = (
-            latest and latest.date and any(r.date == latest.date and r.sizes != latest.sizes for r in measured)
-        )
-        spread = dict.fromkeys(metastasis for report in reports for metastasis in report.metastases)
-        certainty = (
-            ("definite" if any(site.certainty == "definite" for site in sites) else "suspected") if sites else None
-        )
-        words = IN_CHINESE if self._chinese else {}
-        return [
-            ",".join(exact),
-            ",".join(dict.fromkeys(site.icd10 for site in sites if site.icd10 and site.name in exact)),
-            *(words.get(value or "", value) for value in (tumour[1], certainty)),
-            min(dates, default=None),
-            ",".join(latest.sizes) if latest else None,
-            latest.date if latest else None,
-            _listed(name for name, _ in spread),
-            _listed(name for name, _ in spread if (name, "definite") not in spread),
-            _listed(report.id for report in reports),
-            "; ".join(conflict[self._chinese] for conflict, found in conflicts.items() if found),
-        ]
+    def _rows(self) -> Iterator[list[Any]]:
+        yield [self._patient_column, *(name.in_language(chinese=self._chinese) for name in self._sheet.headings)]
+        for (patient, _), reports in self._reports.items():
+            for cells in self._sheet.rows(reports, partial(self._problems, patient), chinese=self._chinese):
+                yield [patient, *cells]

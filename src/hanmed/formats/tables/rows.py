@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from python_calamine import CellError
 
+from hanmed import tasks
 from hanmed.core.document import Document
+from hanmed.core.errors import HanmedError, TextColumnError
 from hanmed.core.reasons import INCOMPLETE, NO_VALUE
-from hanmed.errors import HanmedError, TextColumnError
 from hanmed.formats.request import Records, Request
 from hanmed.formats.tables.cells import TEXT_KINDS, heading_key, is_medical, is_prose, is_value, kind_of, names_text
 from hanmed.formats.tables.columns import are_results
@@ -16,10 +18,7 @@ from hanmed.formats.tables.header import HEADER_WITHIN, headings_of, is_header
 from hanmed.formats.tables.layout import by_heading, lay_out
 from hanmed.formats.tables.merged import MergedCells
 from hanmed.formats.tables.sheet import Line, Row, Sheet, Uncalculated, filled
-from hanmed.labels import TASK_LABELS
 
-# The headings of gold columns, and their labels.
-_GOLD = {name.lower(): label for label, chinese in TASK_LABELS["tumor"].items() for name in (label, chinese)}
 _FOOT = re.compile(
     r"\s*(?:[合总小共累] *计|总[人例条]?数|共 ?\d+ ?[条例人份页]|第 ?\d+ ?页"
     r"|以上共|[(（]?以下空白|(?:备?注|说明)\s*[:：]|-{3,}$|.{0,6}盖章"
@@ -30,8 +29,19 @@ _COUNT = re.compile(r"\d ?[例人份]")
 _ERROR_VALUE = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)")
 
 
+@cache
+def _gold_headings() -> dict[str, str]:
+    """With their labels. Only a task that is scored by its values can have a table as its gold."""
+    schemas = (task.schema for task in tasks.bundled() if task.is_scored_by_value)
+    return {
+        key.lower(): label for schema in schemas for label, name in schema.labels.items() for key in (label, name.zh)
+    }
+
+
 def _gold_columns(sheet: Sheet) -> dict[int, str]:
-    return {at: _GOLD[key] for at, key in enumerate(map(heading_key, sheet.headings)) if key in _GOLD}
+    return {
+        at: _gold_headings()[key] for at, key in enumerate(map(heading_key, sheet.headings)) if key in _gold_headings()
+    }
 
 
 def _values(cell: object) -> list[str]:
@@ -54,11 +64,14 @@ def documents(book: list[Sheet], request: Request) -> Records:
     """A document for each row of each sheet that holds records. Its id is the row's number."""
     if any(are_results(line.cells) for sheet in book for line in sheet.top[:HEADER_WITHIN]):
         request.found_results()
-    yield from lay_out(book, str(request.path), text_columns=request.text_columns, ignored=_GOLD)
+    yield from lay_out(book, str(request.path), text_columns=request.text_columns, ignored=_gold_headings())
     sheets = [sheet for sheet in book if sheet.text_columns]
     if request.labels == "require":
         if not any(map(_gold_columns, sheets)):
-            headings, expected = ", ".join(sheets[0].headings), ", ".join(TASK_LABELS["tumor"].values())
+            headings, expected = (
+                ", ".join(sheets[0].headings),
+                ", ".join(k for k in _gold_headings() if not k.isascii()),
+            )
             raise HanmedError(f"{request.path}: no label column among {headings}. Expected {expected}.")
         sheets = list(filter(_gold_columns, sheets))
     for sheet in book:

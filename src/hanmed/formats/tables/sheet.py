@@ -8,7 +8,7 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 
 HAN = re.compile("[\u4e00-\u9fff]")
 _TOP_ROWS = 230

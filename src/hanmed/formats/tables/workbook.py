@@ -1,12 +1,11 @@
 """Writes results as an Excel workbook: the user's own sheets, with our columns beside theirs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from hanmed.core.document import Document
-from hanmed.formats.losses import Losses
+from hanmed.formats.order import Order
 from hanmed.formats.tables.columns import ResultColumns
 from hanmed.formats.tables.flat import FlatTable
 from hanmed.formats.tables.new_sheets import NewBook, NewSheet
@@ -30,14 +29,8 @@ class _KeptSheet:
         self.additions.save()
 
 
-def write(
-    documents: Iterable[Document],
-    path: Path,
-    columns: ResultColumns,
-    losses: Losses,
-    summary: Callable[[], tuple[str, Iterable[list[Any]]]] | None = None,
-) -> None:
-    """`summary` is asked for one more sheet, its name and rows, once all the documents have been seen."""
+def write(documents: Iterable[Document], order: Order) -> None:
+    path, columns, losses, summary = order.path, ResultColumns(order), order.losses, order.summary
     kept: list[Book] = []
     pages: dict[Sheet, NewSheet | _KeptSheet] = {}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.formats.tables.sheet import Sheet, column_letters
 from hanmed.formats.xlsx.package import COLUMN_LIMIT, Element, columns_of, position, sibling_tag
 from hanmed.formats.xlsx.styles import Styles, child_in_order

@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from hanmed.errors import HanmedError
+from hanmed.core.errors import HanmedError
 from hanmed.formats.limits import MAX_SHEET_CELLS
 from hanmed.formats.tables.numbers import as_shown, id_pattern
 from hanmed.formats.tables.sheet import Uncalculated

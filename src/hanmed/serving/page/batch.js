@@ -5,7 +5,8 @@ import { showCharts } from "./charts.js";
 import { fill, h, notify } from "./dom.js";
 import { meter, problems } from "./progress.js";
 import { showReview } from "./review.js";
-import { labelName, t } from "./strings.js";
+import { labelName } from "./schema.js";
+import { t } from "./strings.js";
 
 function downloads(batch) {
   const item = (name, disabled) => {
@@ -52,7 +53,8 @@ export async function showBatch({ bar, view, setup, signal }, id, place) {
     show();
   }
 
-  const context = { batch, path, signal, refresh, name: (label) => labelName(setup.names[batch.task], label) };
+  const schema = setup.schemas[batch.task ?? ""];
+  const context = { batch, schema, path, signal, refresh, name: (label) => labelName(schema, label) };
   const grown = await (isSummary ? showCharts(body, context) : showReview(body, context, Number(place) || null));
   show();
 }

@@ -2,11 +2,11 @@
 
 import { call } from "./api.js";
 import { fill, h, hue } from "./dom.js";
-import { t } from "./strings.js";
+import { say, t } from "./strings.js";
 
-function chart(key, bars, { batch, name }) {
+function chart(key, bars, { batch, schema, name }) {
   const longest = Math.max(...bars.map(([, count]) => count));
-  const spell = { ":status": t, ":types": name };
+  const spell = { ":status": (status) => say(schema.statuses[status]), ":types": name };
   const isOurs = Object.hasOwn(spell, key);
   const rows = bars.map(([value, count]) => {
     const colour = key === ":status" ? 212 : hue(batch.labels, isOurs ? value : key);

@@ -3,22 +3,22 @@
 import { call } from "./api.js";
 import { ask, fill, h, notify } from "./dom.js";
 import { meter } from "./progress.js";
-import { language, t } from "./strings.js";
+import { language, say, t } from "./strings.js";
 
-function modelChoice([name, task], chosen) {
+function modelChoice([name, task], chosen, schemas) {
   const isBundled = name === task;
   const radio = h("input", { type: "radio", name: "model", value: name, checked: name === chosen, onchange: () => (localStorage.model = name) });
-  return h("label.model", {}, radio, h("b", {}, isBundled ? t(task) : name), h("small", {}, t(isBundled ? `${task}About` : "ownModel")));
+  return h("label.model", {}, radio, h("b", {}, isBundled ? say(schemas[task].title) : name), h("small", {}, say(isBundled ? schemas[task].about : schemas[""].title)));
 }
 
-function batchLine(batch, refresh) {
+function batchLine(batch, refresh, schemas) {
   const remove = async () => {
     if (!(await ask(t("sure", batch.name), t("delete"), t("cancel")))) return;
     await call("DELETE", `batches/${batch.id}`);
     await refresh();
   };
   const when = new Date(batch.created).toLocaleString(language === "zh" ? "zh-CN" : "en-GB", { dateStyle: "medium", timeStyle: "short" });
-  const about = h("small", {}, `${batch.model === batch.task ? t(batch.task) : batch.model} · ${when}`);
+  const about = h("small", {}, `${batch.model === batch.task ? say(schemas[batch.task].title) : batch.model} · ${when}`);
   const link = h("a", { href: `#/${batch.id}` }, h("span.title", {}, h("b", {}, batch.name), about), meter(batch));
   return h("li", {}, link, h("button.quiet.delete", { onclick: remove }, t("delete")));
 }
@@ -57,7 +57,7 @@ export async function showHome({ view, setup, signal }) {
     upload([new File(["\ufeff", text.value], `${t("pasted")}.txt`)]);
   };
   const form = h("form.card.start", { onsubmit },
-    h("div.models", {}, setup.models.map((model) => modelChoice(model, chosen))),
+    h("div.models", {}, setup.models.map((model) => modelChoice(model, chosen, setup.schemas))),
     h("div.sources", {}, target, h("div.paste", {}, text, h("button.primary", {}, t("extract")))));
   const earlier = h("section");
   fill(view, h("div.home", {}, h("h1", {}, t("headline")), h("p.lead", {}, t("promise")), form, earlier));
@@ -67,7 +67,7 @@ export async function showHome({ view, setup, signal }) {
     clearTimeout(timer);
     if (signal.aborted) return;
     const batches = await call("GET", "batches");
-    const list = h("ul.card.batches", {}, batches.map((batch) => batchLine(batch, refresh)));
+    const list = h("ul.card.batches", {}, batches.map((batch) => batchLine(batch, refresh, setup.schemas)));
     fill(earlier, batches.length > 0 && [h("h2", {}, t("batches")), list, h("small", {}, t("keptIn", setup.folder))]);
     if (batches.some((batch) => batch.state === "running")) timer = setTimeout(refresh, 1000);
   }

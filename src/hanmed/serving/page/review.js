@@ -16,7 +16,7 @@ function legend() {
 
 // Returns what to call when the batch has more records.
 export async function showReview(body, context, first) {
-  const { batch, path, signal, name } = context;
+  const { batch, schema, path, signal } = context;
   let history = []; // for undo: a record's number and its state before a change
   const revisions = new Map(); // the revision at which this window last saved each record
   let record = null;
@@ -78,22 +78,28 @@ export async function showReview(body, context, first) {
 
   function pick(span, anchor) {
     unpick();
-    const others = (entities) => entities.filter((entity) => entity.end <= span.start || entity.start >= span.end);
+    const isPicked = (entity) => entity.start === span.start && entity.end === span.end && entity.label === span.label;
     const sameValue = (entity) => entity.label === span.label && entity.text === span.text;
+    // A new entity replaces what it overlaps, except one of another label that nests with it.
+    const staysBeside = (label) => (entity) => {
+      const nests = (entity.start - span.start) * (entity.end - span.end) <= 0 && (entity.start !== span.start || entity.end !== span.end);
+      return entity.end <= span.start || entity.start >= span.end || (schema.may_nest && nests && entity.label !== label);
+    };
     const actions = {
-      label: (label) => change(({ entities }) => ({ entities: [...others(entities), { start: span.start, end: span.end, label }] })),
-      remove: () => change(({ entities }) => ({ entities: others(entities) })),
-      // A site's attributes hold for all its mentions, and a denial or a role for one.
-      set: (key, value) => change(({ entities }) => ({
-        entities: entities.map((entity) => (batch.task === "tumor" ? sameValue(entity) : entity.start === span.start)
-          ? { ...entity, attributes: { ...entity.attributes, [key]: value } } : entity),
+      label: (label) => change(({ entities }) => ({ entities: [...entities.filter(staysBeside(label)), { start: span.start, end: span.end, label }] })),
+      remove: () => change(({ entities }) => ({
+        entities: entities.filter((entity) => (span.label ? !isPicked(entity) : entity.end <= span.start || entity.start >= span.end)),
+      })),
+      set: (field, value) => change(({ entities }) => ({
+        entities: entities.map((entity) => (field.is_shared ? sameValue(entity) : isPicked(entity))
+          ? { ...entity, attributes: { ...entity.attributes, [field.key]: value } } : entity),
       })),
     };
     const element = body.appendChild(menu(span, context, actions));
     const { left, top, bottom } = anchor.getBoundingClientRect();
     element.style.left = `${Math.max(8, Math.min(left, innerWidth - element.offsetWidth - 8))}px`;
     element.style.top = `${bottom + element.offsetHeight + 16 < innerHeight ? bottom + 8 : Math.max(8, top - element.offsetHeight - 8)}px`;
-    if (span.label) reader.querySelector(`[data-start="${span.start}"]`)?.classList.add("picked");
+    if (span.label) reader.querySelector(`[data-start="${span.start}"][data-end="${span.end}"]`)?.classList.add("picked");
     picked = { element, actions };
   }
 
@@ -115,7 +121,7 @@ export async function showReview(body, context, first) {
     const facts = Object.entries(record.meta).filter(([, value]) => value !== null).slice(0, 12)
       .map(([key, value]) => h("span", {}, h("small", {}, key), typeof value === "object" ? JSON.stringify(value) : `${value}`));
     const heading = h("header", {}, h("h2", {}, t("record", record.id)), badge(record), record.revision > 0 && h("small.saved", {}, `✓ ${t("saved")}`));
-    const page = h("div.card.page", { "data-number": record.number }, heading, h("div.facts", {}, facts), highlighted(record, batch.labels, name, pick));
+    const page = h("div.card.page", { "data-number": record.number }, heading, h("div.facts", {}, facts), highlighted(record, context, pick));
     fill(reader, page, legend());
     page.scrollTop = scrolled;
     const button = (key, onclick, disabled) => h("button", { name: key, onclick, disabled }, t(key));

@@ -4,13 +4,6 @@ const WORDS = {
   otherLanguage: ["English", "中文"],
   headline: ["把医学文本变成结构化数据", "Turn medical text into structured data"],
   promise: ["全部在运行 hanmed 的电脑上处理，不联网。结果用于辅助阅读，不是诊断。", "Everything stays on the computer that runs hanmed. The results are a reading aid, not a diagnosis."],
-  tumor: ["肿瘤报告", "Tumour reports"],
-  tumorAbout: ["原发部位、病灶大小、转移部位", "Primary site, size and metastases"],
-  tcm: ["中药说明书", "Package inserts"],
-  tcmAbout: ["成分、功效、症状、证候等 13 类", "Ingredients, efficacy, syndromes and more"],
-  clinical: ["临床病历", "Clinical notes"],
-  clinicalAbout: ["诊断、手术、药物、检查检验", "Diagnoses, surgery, drugs and tests"],
-  ownModel: ["自有模型", "Your own model"],
   drop: ["把文件拖到这里，或点击选择", "Drop files here, or click to choose"],
   kinds: ["Excel、CSV、Word、PDF、TXT、JSON、Parquet", "Excel, CSV, Word, PDF, text, JSON or Parquet"],
   paste: ["或在这里粘贴一份文本…", "Or paste one record here…"],
@@ -71,31 +64,10 @@ const WORDS = {
   chartMentions: ["出现次数", "mentions"],
   ":status": ["状态", "Status"],
   ":types": ["实体类型", "Entity types"],
-  malignant: ["恶性", "Malignant"],
-  suspected: ["疑似", "Suspected"],
-  treated: ["治疗后", "Treated"],
-  none: ["无肿瘤", "No tumour"],
-  unread: ["未读取", "Unread"],
   notes: ["读取了哪些列", "What was read"],
-  definite: ["明确", "Definite"],
-  left: ["左", "Left"],
-  right: ["右", "Right"],
-  bilateral: ["双侧", "Bilateral"],
-  indication: ["适应", "Indication"],
-  contraindication: ["禁忌", "Contraindication"],
-  caution: ["慎用", "Caution"],
-  adverse_reaction: ["不良反应", "Adverse reaction"],
   yes: ["是", "Yes"],
   no: ["否", "No"],
-  name: ["规范名", "Name"],
-  organ: ["器官", "Organ"],
-  laterality: ["侧别", "Side"],
-  certainty: ["确定性", "Certainty"],
-  icd10: ["ICD-10", "ICD-10"],
-  negated: ["否定", "Negated"],
-  role: ["角色", "Role"],
 };
-const ENGLISH_LABELS = { DRUG_DOSAGE: "Dosage form" };
 
 export const language = localStorage.language ?? (navigator.language.startsWith("zh") ? "zh" : "en");
 
@@ -103,9 +75,5 @@ export function t(key, ...values) {
   return WORDS[key][language === "zh" ? 0 : 1].replace(/{}/g, () => values.shift().toLocaleString("en"));
 }
 
-// A user's own labels have no task, and keep their spelling.
-export function labelName(names, label) {
-  if (!names?.[label]) return label;
-  if (language === "zh") return names[label];
-  return ENGLISH_LABELS[label] ?? label[0] + label.slice(1).toLowerCase().replaceAll("_", " ");
-}
+// A schema's name, which is a pair: English, then Chinese.
+export const say = (name) => name[language === "zh" ? 1 : 0];

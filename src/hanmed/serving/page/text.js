@@ -1,18 +1,30 @@
 // A record's text with its entities highlighted. Offsets count code points, and JavaScript's strings do not.
 
 import { h, hue } from "./dom.js";
+import { styles } from "./schema.js";
 
-export function highlighted(record, labels, name, pick) {
+export function highlighted(record, { batch, schema, name }, pick) {
   const characters = [...record.text];
-  const between = (start, end) => characters.slice(start, end).join("");
-  const parts = record.entities.map((entity, number) => {
-    const onclick = ({ target }) => getSelection().isCollapsed && pick(entity, target);
-    const mark = h("mark", { "--hue": hue(labels, entity.label), "data-start": entity.start, title: name(entity.label), onclick }, entity.text);
-    mark.classList.toggle("doubtful", entity.attributes.certainty === "suspected");
-    mark.classList.toggle("negated", entity.attributes.negated === true);
-    return [between(record.entities[number - 1]?.end ?? 0, entity.start), mark];
-  });
-  return h("div.text", { lang: "zh" }, parts, between(record.entities.at(-1)?.end ?? 0));
+  const waiting = record.entities.map((entity) => ({ entity, start: entity.start })).sort((a, b) => b.start - a.start || a.entity.end - b.entity.end);
+
+  // The text from `at` to `end`. An entity that reaches past `end` goes on in another mark.
+  function within(at, end) {
+    const parts = [];
+    while (waiting.length && waiting.at(-1).start < end) {
+      const { entity, start } = waiting.pop();
+      const last = Math.min(entity.end, end);
+      if (last < entity.end) waiting.splice(waiting.findLastIndex((other) => other.start > last) + 1, 0, { entity, start: last });
+      const onclick = (event) => {
+        event.stopPropagation();
+        if (getSelection().isCollapsed) pick(entity, event.currentTarget);
+      };
+      const properties = { "--hue": hue(batch.labels, entity.label), "data-start": entity.start, "data-end": entity.end, title: name(entity.label), onclick };
+      parts.push(characters.slice(at, start).join(""), h(["mark", ...styles(schema, entity)].join("."), properties, within(start, last)));
+      at = last;
+    }
+    return [parts, characters.slice(at, end).join("")];
+  }
+  return h("div.text", { lang: "zh" }, within(0, characters.length));
 }
 
 // What the user has selected within `element`, without white space at its ends.

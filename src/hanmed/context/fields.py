@@ -1,0 +1,27 @@
+"""The attributes that the context engine gives."""
+
+from hanmed.core.schema import Field, Name
+
+DEFINITE, SUSPECTED = "definite", "suspected"
+PATIENT, FAMILY = "patient", "family"
+
+NEGATED = Field("negated", bool, Name("Negated", "否定"), usual=False, style="struck")
+CERTAINTY = Field(
+    "certainty",
+    str,
+    Name("Certainty", "确定性"),
+    choices={DEFINITE: Name("Definite", "明确"), SUSPECTED: Name("Suspected", "疑似")},
+    usual=DEFINITE,
+    style="dashed",
+)
+ROLE = Field(
+    "role",
+    str,
+    Name("Role", "角色"),
+    choices={
+        "indication": Name("Indication", "适应"),
+        "contraindication": Name("Contraindication", "禁忌"),
+        "caution": Name("Caution", "慎用"),
+        "adverse_reaction": Name("Adverse reaction", "不良反应"),
+    },
+)

@@ -1,0 +1,30 @@
+"""What the tasks share whose entities can be denied."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from hanmed.context.fields import NEGATED
+from hanmed.core.columns import listing
+from hanmed.core.document import Document
+from hanmed.core.schema import Name, Schema
+from hanmed.core.task import Task, Totals
+
+NEGATED_COLUMN = listing(
+    Name(NEGATED.key, "否定项"), lambda document: (e.value for e in document.entities if e.attributes.get(NEGATED.key))
+)
+
+
+class TaskInContext(Task):
+    def __init__(self, name: str, schema: Schema, lexicon: Path) -> None:
+        super().__init__(name, schema)
+        self._lexicon = lexicon
+
+    def lexicon(self) -> Mapping[str, Sequence[str]]:
+        return {label: terms.split() for label, terms in tomllib.loads(self._lexicon.read_text("utf-8")).items()}
+
+    def totals(self, document: Document) -> Totals:
+        affirmed = {(e.label, e.value) for e in document.entities if not e.attributes.get(NEGATED.key)}
+        denied = {(entity.label, entity.value) for entity in document.entities} - affirmed
+        return super().totals(document) - Counter(denied)

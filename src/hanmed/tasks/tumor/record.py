@@ -1,0 +1,108 @@
+"""Record-level decisions: which of the tagger's candidates are this patient's tumour."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from hanmed.core.spans import Span
+from hanmed.tasks.tumor import cues
+from hanmed.tasks.tumor.anatomy import mentions, organ_of
+from hanmed.tasks.tumor.primary import most_exact
+from hanmed.tasks.tumor.schema import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
+
+Rule = Callable[[list[Span], str], list[Span]]
+
+
+def _keeping(label: str, test: Callable[[Span, str], object]) -> Rule:
+    return lambda spans, text: [span for span in spans if span.label != label or test(span, text)]
+
+
+def _in_sentence(role: str) -> Callable[[Span, str], object]:
+    return lambda span, text: cues.pattern(role).search("".join(cues.sentence(text, span.start, span.end)))
+
+
+def _primary_cue(spans: list[Span], text: str) -> list[Span]:
+    """The site, or its organ, stands before 癌, CA or 术后 somewhere in the record."""
+    leads = {text[max(cue.start() - 12, 0) : cue.start()] for cue in cues.pattern("paper_primary").finditer(text)}
+    organs = {mention.organ for lead in leads for mention in mentions(re.split("[,。;]", lead)[-1])}
+
+    def supported(span: Span, text: str) -> bool:
+        site = text[span.start : span.end]
+        return organ_of(site) in organs or any(lead.endswith(site[-12:]) for lead in leads)
+
+    return _keeping(PRIMARY_SITE, supported)(spans, text)
+
+
+def _denied(spans: list[Span], text: str) -> list[Span]:
+    """Drop a site whose own tumour word is denied or ruled out, or is a relative's."""
+
+    def affirmed(span: Span) -> bool:
+        if span.label == PRIMARY_SIZE:
+            return True
+        if span.label == PRIMARY_SITE:
+            # Only its own clause: in 胃窦见肿块,切缘未见癌, the denial is of something else.
+            cue, (lead, rest) = cues.pattern("malignant"), cues.clause(text, span.start, span.end)
+        else:
+            cue, (lead, rest) = cues.pattern("metastasis"), cues.sentence(text, span.start, span.end)
+        following = cue.search(text, span.end, span.end + len(rest))
+        if re.search("转移[至到][^,]*$", lead):  # its word came before it
+            return True
+        return not (following and cues.is_denied(text, *following.span()))
+
+    return list(filter(affirmed, spans))
+
+
+def _needs_tumour(spans: list[Span], text: str) -> list[Span]:
+    """A record that affirms no word for a tumour has none."""
+    return spans if spans and cues.affirms(text, "malignant", "tumour", "metastasis") else []
+
+
+def _size_needs_site(spans: list[Span], text: str) -> list[Span]:
+    has_site = any(span.label == PRIMARY_SITE for span in spans)
+    return spans if has_site else [span for span in spans if span.label != PRIMARY_SIZE]
+
+
+# These judge each candidate by its context, before the thresholds.
+_FILTERS: dict[str, Rule] = {
+    "denied": _denied,
+    "needs_tumour": _needs_tumour,
+    "most_exact": most_exact,
+    # Zhang et al., section 2.4:
+    "primary_cue": _primary_cue,
+    "size_cue": _keeping(PRIMARY_SIZE, _in_sentence("paper_size")),
+    "metastasis_cue": _keeping(METASTATIC_SITE, _in_sentence("paper_metastasis")),
+    "excluded": _keeping(METASTATIC_SITE, lambda span, text: not _in_sentence("paper_excluded")(span, text)),
+}
+# These weigh the accepted entities against each other.
+_CHOICES: dict[str, Rule] = {"size_needs_site": _size_needs_site}
+RULES = [*_FILTERS, *_CHOICES]
+
+
+def _apply(rules: dict[str, Rule], names: Sequence[str], spans: list[Span], text: str) -> list[Span]:
+    for name, rule in rules.items():
+        if name in names:
+            spans = rule(spans, text)
+    return spans
+
+
+def apply_rules(spans: list[Span], text: str, rules: Sequence[str]) -> list[Span]:
+    return _apply(_FILTERS, rules, spans, text)
+
+
+def settle(spans: list[Span], text: str, rules: Sequence[str]) -> list[Span]:
+    """The final entities. Numbered lists such as 第4、8胸椎 become one, since 第4 alone is no site."""
+    joined: list[Span] = []
+    for span in _apply(_CHOICES, rules, spans, text):
+        last = joined[-1] if joined else None
+        both_spread = last and last.label == span.label == METASTATIC_SITE
+        if last and both_spread and re.fullmatch(r"\d、\d", text[last.end - 1 : span.start + 1]):
+            span = Span(last.start, span.end, span.label, min(joined.pop().score, span.score))
+        joined.append(span)
+    return joined
+
+
+def combine(*, by_all: list[Span], by_best: list[Span]) -> list[Span]:
+    """Zhang et al., section 2.4: sizes from strategy A, sites from B, and A's primary if B has none."""
+    from_all = {PRIMARY_SIZE}
+    if not any(span.label == PRIMARY_SITE for span in by_best):
+        from_all.add(PRIMARY_SITE)
+    return [s for s in by_all if s.label in from_all] + [s for s in by_best if s.label not in from_all]

@@ -1,1 +1,0 @@
-"""What is particular to tumour reports: sizes, anatomy, cue words and record-level rules."""
