@@ -11,6 +11,7 @@ import openpyxl
 import pytest
 from conftest import ROOT, Server, inserts, reports, write_jsonl
 
+from hanmed import tasks
 from hanmed.research.study import STUDIES, load_study
 from hanmed.tagging.folder import BUNDLED
 from hanmed.tasks.tumor.record import RULES
@@ -24,9 +25,10 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(page, cli, tiny_encoder):
+def test_examples_run_and_links_lead_somewhere(page, cli, tiny_encoder, monkeypatch):
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
+    monkeypatch.setattr(tasks, "_registered", {})
     for code in blocks(page, "python"):
         exec(code, {})
 

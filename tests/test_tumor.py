@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from hanmed import Document
+from hanmed.context.reading import Reading
 from hanmed.core.segments import document_of, segments_of
 from hanmed.core.spans import Span
 from hanmed.tagging.folder import Member
@@ -104,7 +105,7 @@ def test_a_cancer_without_a_site_needs_review(tumor):
 )
 def test_rules(rule, before, after):
     text, spans = parse(before)
-    assert record.settle(record.apply_rules(spans, text, [rule]), text, [rule]) == parse(after)[1]
+    assert record.settle(record.apply_rules(spans, Reading(text), [rule]), Reading(text), [rule]) == parse(after)[1]
 
 
 @pytest.mark.parametrize(
@@ -122,12 +123,12 @@ def test_rules(rule, before, after):
 )
 def test_likely_omissions_and_second_tumours_need_review(markup, doubtful):
     text, spans = parse(markup)
-    assert bool(describe(spans, text).reasons) == doubtful
+    assert bool(describe(spans, Reading(text)).reasons) == doubtful
 
 
 def test_an_unlikely_exact_site_leaves_the_diagnosis_standing():
     text, [exact, vague] = parse("[胃窦]稍厚。[胃]癌")
-    assert record.apply_rules([exact._replace(score=0.2), vague], text, ["most_exact"]) == [vague]
+    assert record.apply_rules([exact._replace(score=0.2), vague], Reading(text), ["most_exact"]) == [vague]
 
 
 def test_a_majority_elects_a_value_wherever_each_member_saw_it():

@@ -1,1 +1,1 @@
-"""What the words around an entity say about it: whether it is denied, and its role in an insert."""
+"""What the words around an entity say about it: denial, doubt, relatives and roles."""

@@ -14,6 +14,13 @@ CERTAINTY = Field(
     usual=DEFINITE,
     style="dashed",
 )
+SUBJECT = Field(
+    "subject",
+    str,
+    Name("Subject", "对象"),
+    choices={PATIENT: Name("Patient", "患者本人"), FAMILY: Name("Family", "家族")},
+    usual=PATIENT,
+)
 ROLE = Field(
     "role",
     str,

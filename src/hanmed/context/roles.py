@@ -1,81 +1,64 @@
-"""An entity's role in a package insert: from its sentence, or else from the heading above it."""
+"""An entity's role in a package insert: from its own clause, else its sentence, else the heading above it."""
 
-import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from hanmed.context.cues import pattern
-from hanmed.core.spans import Span
+from hanmed.context.boundaries import REACH
+from hanmed.context.rules import Cue, table
 
-ROLES = ("contraindication", "adverse_reaction", "caution", "indication")
-HAVE_A_ROLE = {"DISEASE", "DISEASE_GROUP", "SYMPTOM", "SYNDROME", "PERSON_GROUP", "FOOD", "FOOD_GROUP"}
+if TYPE_CHECKING:
+    from hanmed.context.reading import Reading
 
-_HEADING = re.compile(r"[【\[]([^【】\[\]]{1,12})[】\]]|(?:^|(?<=[ 。]))([\u4e00-\u9fff]{2,6}):")
-_SENTENCE_END = re.compile(r"[。;!【】]|(?<![,、]) ")
-
-
-class _Cues:
-    """Where the cues that point one way stand, in text order."""
-
-    def __init__(self, text: str, direction: str) -> None:
-        found = [(m.start(), -m.end(), role) for role in ROLES for m in pattern(f"{role}_{direction}").finditer(text)]
-        self.starts: list[int] = []
-        self.roles: list[str] = []
-        reached = 0
-        for start, negative_end, role in sorted(found):  # of cues that overlap, the first and longest
-            if start >= reached:
-                self.starts.append(start)
-                self.roles.append(role)
-                reached = -negative_end
-
-    def first_within(self, start: int, end: int) -> str | None:
-        at = bisect_left(self.starts, start)
-        return self.roles[at] if at < len(self.starts) and self.starts[at] < end else None
-
-    def last_within(self, start: int, end: int) -> str | None:
-        at = bisect_left(self.starts, end) - 1
-        return self.roles[at] if at >= 0 and self.starts[at] >= start else None
+# What a cue loses by standing in an earlier clause, in a later one, and before a semicolon or behind another cue.
+_EARLIER, _LATER, _REMOTE = 1.5, 3.6, 3.5
+_LEAST = 0.5
 
 
-def _headings(text: str) -> tuple[list[int], list[str | None]]:
-    starts: list[int] = [0]
-    roles: list[str | None] = [None]
-    for match in _HEADING.finditer(text):
-        role = next((role for role in ROLES if pattern(f"{role}_heading").search(match[0])), None)
-        if role or match[1]:  # any words may stand before a colon, so only known ones are a heading
-            starts.append(match.end())
-            roles.append(role)
-    return starts, roles
+class Roles:
+    def __init__(self, reading: "Reading", cues: Sequence[Cue]) -> None:
+        self._reading, self._cues = reading, cues
 
+    def _within(self, start: int, end: int, kind: str) -> list[Cue]:
+        cues = self._cues[bisect_left(self._cues, (start,)) : bisect_left(self._cues, (end,))]
+        return [cue for cue in cues if (kind in cue.rule.only if cue.rule.only else kind != "drug")]
 
-def _choose(label: str, heading: str | None, before: str | None, after: str | None) -> str | None:
-    if label.startswith("FOOD"):
-        return before or after or heading
-    if after == "contraindication":
-        return after
-    if "adverse_reaction" in (heading, before):  # even if the sentence goes on to advise a doctor
-        return "adverse_reaction" if label != "PERSON_GROUP" else after or before or heading
-    if heading == "contraindication" and after != "caution":
-        return heading
-    if after == "caution":
-        return after
-    return before or after or heading
+    def _from_before(self, start: int, end: int, kind: str) -> Iterator[tuple[float, str]]:
+        reading = self._reading
+        clause, line = reading.clauses.around(start, end)[0], reading.lines.around(start, end)[0]
+        first = max(
+            reading.section_at(start).body, start - REACH, reading.text.rfind("。", max(start - REACH, 0), start)
+        )
+        earlier = self._within(first, start, kind)
+        if not earlier or not (cue := earlier[-1]).rule.forward:
+            return
+        role = cue.rule.says
+        if role == "same":
+            role = next((own.rule.says for own in reversed(earlier) if own.rule.says != "same"), "")
+            role = role or ("" if reading.section_at(start).kind else "indication")
+        if role and (cue.start >= line or cue.rule.reach == "list" or reading.text[line - 1] == ";"):
+            loss = 0 if cue.start >= clause else _EARLIER if cue.start >= line else _REMOTE
+            yield cue.rule.strength - loss, role
 
+    def _from_after(self, start: int, end: int, kind: str) -> Iterator[tuple[float, str]]:
+        clause, line = self._reading.clauses.around(start, end)[1], self._reading.lines.around(start, end)[1]
+        later = self._within(end, line, kind)
+        for number, cue in enumerate(later):
+            if cue.rule.backward:
+                is_behind_another = number and not later[0].rule.backward
+                loss = (0 if cue.start < clause else _LATER) + (_REMOTE if is_behind_another else 0)
+                yield max(cue.rule.strength - loss, _LEAST), cue.rule.says
+                if cue.start >= clause or cue.rule.strength > _LATER + _EARLIER:
+                    return
 
-def roles(spans: list[Span], text: str) -> list[str | None]:
-    heading_starts, heading_roles = _headings(text)
-    edges = [0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text) + 1]
-    leading, trailing = _Cues(text, "before"), _Cues(text, "after")
-    found: list[str | None] = []
-    for span in spans:
-        if span.label not in HAVE_A_ROLE:
-            found.append(None)
-            continue
-        sentence = bisect_right(edges, span.start)
-        first = edges[sentence - 1]
-        heading = heading_roles[bisect_right(heading_starts, span.start) - 1]
-        after = trailing.first_within(span.end, edges[sentence])
-        role = _choose(span.label, heading, leading.last_within(first, span.start), after)
-        if not role and text.endswith(";", 0, first):  # in 用于…;阴道炎, the list goes on past a semicolon
-            role = leading.last_within(edges[sentence - 2], first)
-        found.append(role)
-    return found
+    def of(self, start: int, end: int, kind: str) -> str | None:
+        """`kind` is condition, person, food or drug."""
+        candidates = [*self._from_before(start, end, kind), *self._from_after(start, end, kind)]
+        heading = self._reading.section_at(start).kind
+        if heading and heading in table("roles")["headings"]:
+            is_of_drugs = heading in ("interaction", "excipient")
+            if (kind == "drug") == is_of_drugs and (kind == "condition" or heading != "adverse_reaction"):
+                # The dosage section names the diseases that each dose is for.
+                role = heading if heading != "dosage" else "indication" if kind == "condition" else ""
+                candidates += [(table("roles")["headings"][heading], role)] if role else []
+        return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hanmed.context.fields import NEGATED
+from hanmed.context.reading import Reading
 from hanmed.core.columns import listing
 from hanmed.core.document import Document
 from hanmed.core.schema import Name, Schema
@@ -20,6 +21,9 @@ class TaskInContext(Task):
     def __init__(self, name: str, schema: Schema, lexicon: Path) -> None:
         super().__init__(name, schema)
         self._lexicon = lexicon
+
+    def read(self, text: str) -> Reading:
+        return Reading(text)
 
     def lexicon(self) -> Mapping[str, Sequence[str]]:
         return {label: terms.split() for label, terms in tomllib.loads(self._lexicon.read_text("utf-8")).items()}

@@ -24,10 +24,9 @@ def log_odds(probability: float) -> float:
     return math.log(clipped / (1 - clipped))
 
 
-def candidates(proposals: Proposals, manifest: Manifest, reading: Any = None) -> list[Span]:
+def candidates(proposals: Proposals, manifest: Manifest, reading: Any) -> list[Span]:
     """The spans that survive the vote and the task's rules, with uncalibrated scores."""
-    text, task = proposals.view.text, manifest.task
-    reading = reading or task.read(text)
+    text, task = proposals.whole.text, manifest.task
 
     def elect(ballots: list[list[Span]]) -> list[Span]:
         spans = vote(ballots, lambda span: task.ballot(span, text), manifest.voting.majority, may_nest=manifest.nested)
@@ -49,20 +48,14 @@ def calibrate(span: Span, manifest: Manifest) -> Span:
     return Span(span.start, span.end, span.label, round(score, 4))
 
 
-def _accepted(proposals: Proposals, manifest: Manifest) -> tuple[list[Span], list[Span]]:
-    """The spans that pass, and the close calls, at the offsets of the whole text's view."""
-    view, whole, thresholds = proposals.view, proposals.whole, manifest.thresholds
-    reading = manifest.task.read(view.text)
+def _accepted(proposals: Proposals, manifest: Manifest, reading: Any) -> tuple[list[Span], list[Span]]:
+    """The spans that pass, and the close calls."""
+    thresholds = manifest.thresholds
     scored = [calibrate(span, manifest) for span in candidates(proposals, manifest, reading)]
     margins = {span: span.score - thresholds.labels.get(span.label, 0.0) for span in scored}
     spans = manifest.task.choose([span for span in scored if margins[span] >= 0], reading, manifest.rules)
     # An entity that was nearly accepted is as much a reason to look as one that nearly was not.
     close_calls = [span for span in scored if abs(margins[span]) < thresholds.review_margin]
-    if len(view) < len(whole):
-        spans, close_calls = (
-            [Span(*whole.viewed(*view.original(s.start, s.end)), s.label, s.score) for s in own]
-            for own in (spans, close_calls)
-        )
     return spans, close_calls
 
 
@@ -122,11 +115,11 @@ def decide(proposals: Proposals, manifest: Manifest, *, terms: Terms | None = No
     source, view, task = proposals.document, proposals.whole, manifest.task
     fault = fault_of(source.text, view.text)
     is_garbage = fault is RTF or fault is GARBLED  # and so is whatever is found in it
-    spans, close_calls = ([], []) if is_garbage else _accepted(proposals, manifest)
+    reading = task.read("" if is_garbage else view.text)
+    spans, close_calls = ([], []) if is_garbage else _accepted(proposals, manifest, reading)
     if terms and not is_garbage:
         spans = terms.apply(spans, view.text)
     reasons = [CLOSE_CALL.at(span.start, span.end) for span in close_calls]
-    reading = task.read("" if is_garbage else view.text)
     document = finish(source, task, view, reading, spans, terms.names if terms else {}, reasons)
     if words:
         document.words = _words(proposals)

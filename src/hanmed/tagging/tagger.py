@@ -26,8 +26,8 @@ class Proposals:
     """What the members of a model found in a document, before any vote, threshold or rule."""
 
     document: Document
-    whole: View
-    view: View  # the part that the network read, which spans refer to
+    whole: View  # which the entities refer to
+    view: View  # the part that the network read, which the words refer to
     entities: list[list[Span]]  # for each member
     words: list[Span]
 
@@ -73,6 +73,8 @@ class Tagger:
                         owner.entities = [
                             without_conflicts(own, may_nest=self._manifest.nested) for own in owner.entities
                         ]
+                    if len(owner.view) < len(owner.whole):
+                        owner.entities = [[_in_whole(span, owner) for span in own] for own in owner.entities]
                     yield owner
 
     def _jobs(self, documents: Iterable[Document]) -> Iterator[list[_Piece]]:
@@ -114,6 +116,10 @@ class Tagger:
                 segment = Decoder([WORDS], scorer.transitions[WORDS])
                 found_words = spread(segment([window[-1] for window in scores]))
         return job, entities, found_words
+
+
+def _in_whole(span: Span, owner: Proposals) -> Span:
+    return Span(*owner.whole.viewed(*owner.view.original(span.start, span.end)), span.label, span.score)
 
 
 def _owned(spans: list[Span], window: Window) -> list[Span]:

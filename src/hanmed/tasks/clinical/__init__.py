@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from hanmed.context.fields import NEGATED
-from hanmed.context.negation import negated
+from hanmed.context.fields import CERTAINTY, DEFINITE, FAMILY, NEGATED, PATIENT, SUBJECT, SUSPECTED
+from hanmed.context.reading import Reading
 from hanmed.context.task import NEGATED_COLUMN, TaskInContext
-from hanmed.core.columns import Column
+from hanmed.core.columns import Column, listing
 from hanmed.core.schema import Name, Schema
 from hanmed.core.spans import Span
 from hanmed.core.task import Description
@@ -21,17 +21,32 @@ SCHEMA = Schema(
         "DRUG": Name("Drug", "药物"),
         "SURGERY": Name("Surgery", "手术"),
     },
-    attributes=(NEGATED,),
+    attributes=(NEGATED, CERTAINTY, SUBJECT),
     may_nest=True,
 )
 
 
+def _having(key: str, value: str, heading: str) -> Column:
+    return listing(
+        Name(value, heading), lambda document: (e.value for e in document.entities if e.attributes.get(key) == value)
+    )
+
+
 class Clinical(TaskInContext):
-    def describe(self, spans: list[Span], reading: str) -> Description:
-        return Description([{"negated": flag} for flag in negated(spans, reading)] if spans else [])
+    def describe(self, spans: list[Span], reading: Reading) -> Description:
+        return Description(
+            [
+                {
+                    "negated": own.negated,
+                    "certainty": SUSPECTED if own.suspected else DEFINITE,
+                    "subject": FAMILY if own.family else PATIENT,
+                }
+                for own in (reading.assertions(spans) if spans else ())
+            ]
+        )
 
     def columns(self) -> list[Column]:
-        return [NEGATED_COLUMN]
+        return [NEGATED_COLUMN, _having("certainty", SUSPECTED, "疑似项"), _having("subject", FAMILY, "家族史项")]
 
 
 TASK = Clinical("clinical", SCHEMA, Path(__file__).with_name("lexicon.toml"))

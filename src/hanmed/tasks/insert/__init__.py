@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hanmed.context.fields import ROLE
-from hanmed.context.negation import negated
-from hanmed.context.roles import HAVE_A_ROLE, roles
+from hanmed.context.reading import Reading
 from hanmed.context.task import NEGATED_COLUMN, TaskInContext
 from hanmed.core.columns import Column, listing
 from hanmed.core.document import Document
@@ -17,6 +16,13 @@ from hanmed.core.task import Description
 from hanmed.tasks.insert import graph
 from hanmed.tasks.insert.schema import SCHEMA
 
+# The labels that have a role, with the kind of entity that the cues take them for.
+_KINDS = {
+    **dict.fromkeys(["DISEASE", "DISEASE_GROUP", "SYMPTOM", "SYNDROME"], "condition"),
+    **dict.fromkeys(["FOOD", "FOOD_GROUP"], "food"),
+    "PERSON_GROUP": "person",
+}
+
 
 def _with_role(role: str, document: Document) -> Iterator[str]:
     return (e.value for e in document.entities if e.attributes.get("role") == role and not e.attributes.get("negated"))
@@ -25,12 +31,14 @@ def _with_role(role: str, document: Document) -> Iterator[str]:
 class Insert(TaskInContext):
     exports = {"graph": graph.tables}  # noqa: RUF012
 
-    def describe(self, spans: list[Span], reading: str) -> Description:
-        attributes: list[dict[str, Any]] = [{"negated": flag} for flag in negated(spans, reading)] if spans else []
-        if any(span.label in HAVE_A_ROLE for span in spans):
-            for span, own, role in zip(spans, attributes, roles(spans, reading), strict=True):
-                if span.label in HAVE_A_ROLE:
-                    own["role"] = role
+    def describe(self, spans: list[Span], reading: Reading) -> Description:
+        if not spans:
+            return Description([])
+        kinds = [_KINDS.get(span.label) for span in spans]
+        attributes: list[dict[str, Any]] = [{"negated": own.negated} for own in reading.assertions(spans)]
+        for own, kind, role in zip(attributes, kinds, reading.roles(spans, kinds), strict=True):
+            if kind:
+                own["role"] = role
         return Description(attributes)
 
     def columns(self) -> list[Column]:

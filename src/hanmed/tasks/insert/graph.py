@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from hanmed.context.boundaries import Units
 from hanmed.core.document import Document, Entity
 from hanmed.core.task import Table
 
@@ -22,17 +23,22 @@ _OF_ROLE = {
     "caution": "USE_WITH_CAUTION_IN",
     "adverse_reaction": "MAY_CAUSE",
 }
-_REACH = 200
+_MARKS = str.maketrans("；！，：（）？\n\r\t\u3000", ";!,:()?    ")  # as a view folds them, but one for one
+_LONGEST_HEADING = 18
 
 
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
-def _sentence(text: str, entity: Entity) -> str:
-    before = re.split("[。\n；;]|  |(?=【)", text[max(entity.start - _REACH, 0) : entity.start])[-1]
-    after = re.split("(?<=[。；;])|\n|  |【", text[entity.end : entity.end + _REACH])[0]
-    return " ".join((before + entity.text + after).split())  # the importer takes no line breaks by default
+def _sentences(document: Document) -> Iterator[str]:
+    """The one around each entity, on one line: the importer takes no line breaks by default."""
+    folded = document.text.translate(_MARKS)
+    lines = Units(folded, "line")
+    for entity in document.entities:
+        start, end = lines.around(entity.start, entity.end)
+        heading = folded.rfind("【", max(start - _LONGEST_HEADING, 0), start) if folded.endswith("】", 0, start) else -1
+        yield " ".join(document.text[start if heading < 0 else heading : end].split())
 
 
 def _edge_type(entity: Entity, sentence: str) -> str:
@@ -60,11 +66,8 @@ def tables(documents: Iterable[Document]) -> Iterator[tuple[str, Table]]:
             record = _plain(document.id or "")
             nodes.setdefault(product, [product, name or record, approval, "Product"])
             seen = set()
-            for entity in document.entities:
-                value, sentence = (
-                    _plain(entity.attributes.get("name") or entity.value),
-                    _sentence(document.text, entity),
-                )
+            for entity, sentence in zip(document.entities, _sentences(document), strict=True):
+                value = _plain(entity.attributes.get("name") or entity.value)
                 node, kind = f"{entity.label}:{value}", _edge_type(entity, sentence)
                 if not entity.attributes.get("negated") and value != name and (node, kind) not in seen:
                     seen.add((node, kind))

@@ -5,6 +5,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from hanmed.context.reading import Reading
 from hanmed.core.alignment import Alignment
 from hanmed.core.columns import Column
 from hanmed.core.document import Document
@@ -30,19 +31,22 @@ class Tumor(Task):
     def guide(self, tables: dict[str, Any] | None) -> Guide:
         return TumorGuide(tables or tables_of_formats_1_and_2())
 
+    def read(self, text: str) -> Reading:
+        return Reading(text)
+
     def ballot(self, span: Span, text: str) -> Hashable:
         return span.label, self.canonical(span.label, text[span.start : span.end])
 
     def combine(self, *, by_all: list[Span], by_best: list[Span]) -> list[Span]:
         return record.combine(by_all=by_all, by_best=by_best)
 
-    def filter(self, spans: list[Span], reading: str, rules: Sequence[str]) -> list[Span]:
+    def filter(self, spans: list[Span], reading: Reading, rules: Sequence[str]) -> list[Span]:
         return record.apply_rules(spans, reading, rules)
 
-    def choose(self, spans: list[Span], reading: str, rules: Sequence[str]) -> list[Span]:
+    def choose(self, spans: list[Span], reading: Reading, rules: Sequence[str]) -> list[Span]:
         return record.settle(spans, reading, rules)
 
-    def describe(self, spans: list[Span], reading: str) -> Description:
+    def describe(self, spans: list[Span], reading: Reading) -> Description:
         return registry.describe(spans, reading)
 
     def columns(self) -> list[Column]:

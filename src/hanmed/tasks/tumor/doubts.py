@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from typing import Any
 
+from hanmed.context.reading import Reading
 from hanmed.core.reasons import Reason
 from hanmed.core.spans import Span
 from hanmed.tasks.tumor import cues
@@ -18,25 +19,29 @@ PART_OF_A_LIST = Reason("part_of_a_list", "Only part of a list of sites was foun
 BRAIN = Reason("brain_tumour", "A brain tumour is registered even when benign.", "颅内肿瘤即使良性也须登记。")
 
 
-def _states_an_unnamed_metastasis(stated: list[Statement], spread: list[Span], text: str) -> bool:
-    starts, sites = [span.start for span in spread], {text[span.start : span.end] for span in spread}
+def _states_an_unnamed_metastasis(stated: list[Statement], spread: list[Span], reading: Reading) -> bool:
+    starts, sites = [span.start for span in spread], {reading.text[span.start : span.end] for span in spread}
     for statement in (statement for statement in stated if statement.role == "metastasis"):
-        before, after = cues.sentence(text, statement.start, statement.end)
+        before, after = reading.sentence(statement.start, statement.end)
         first, last = statement.start - len(before), statement.end + len(after)
         if bisect_left(starts, first) == bisect_left(starts, last) and not any(s in before + after for s in sites):
             return True
     return False
 
 
-def _leaves_part_of_a_list(spread: list[Span], text: str) -> bool:
+def _leaves_part_of_a_list(spread: list[Span], reading: Reading) -> bool:
     """As when only 肝 is found in 肝、脾转移. The 、 after a number only numbers an impression."""
-    before = {s.start - 1 for s in spread if text.endswith("、", 0, s.start) and not text[s.start - 2].isdigit()}
-    after = {span.end for span in spread if text.startswith("、", span.end)}
+    before = {
+        s.start - 1
+        for s in spread
+        if reading.text.endswith("、", 0, s.start) and not reading.text[s.start - 2].isdigit()
+    }
+    after = {span.end for span in spread if reading.text.startswith("、", span.end)}
     return bool(before - after or {at + 1 for at in after} - {span.start for span in spread})
 
 
 def doubts(
-    spans: list[Span], attributes: list[dict[str, Any]], stated: list[Statement], state: str, text: str
+    spans: list[Span], attributes: list[dict[str, Any]], stated: list[Statement], state: str, reading: Reading
 ) -> list[Reason]:
     spread = [span for span in spans if span.label == METASTATIC_SITE]
     primaries = {own["name"] for span, own in zip(spans, attributes, strict=True) if span.label == PRIMARY_SITE}
@@ -44,8 +49,8 @@ def doubts(
     found = {
         NO_SITE: (state != "none" and not spans) or (not primaries and any(s.role == "malignant" for s in stated)),
         SEVERAL: max(len(primaries), len(sizes)) > 1,  # often one tumour, worded twice
-        NO_METASTATIC_SITE: _states_an_unnamed_metastasis(stated, spread, text),
-        PART_OF_A_LIST: _leaves_part_of_a_list(spread, text),
-        BRAIN: cues.affirms(text, "brain_tumour"),
+        NO_METASTATIC_SITE: _states_an_unnamed_metastasis(stated, spread, reading),
+        PART_OF_A_LIST: _leaves_part_of_a_list(spread, reading),
+        BRAIN: cues.affirms(reading, "brain_tumour"),
     }
     return [reason for reason, holds in found.items() if holds]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hanmed.context.reading import Reading
 from hanmed.core.alignment import Aligner, Place
 from hanmed.core.document import Document
 from hanmed.core.view import Vocabulary
@@ -18,7 +19,7 @@ class TumorAligner(Aligner):
 
     def __init__(self, document: Document, vocabulary: Vocabulary, *, vaguer: bool) -> None:
         super().__init__(document, vocabulary)
-        self._vaguer = vaguer
+        self._vaguer, self._reading = vaguer, Reading(self.text)
         gold_sizes = (value for label, value in self.values if label == PRIMARY_SIZE)
         self._size_starts = [start for value in gold_sizes for start, _ in self._sizes_like(value)]
 
@@ -36,8 +37,8 @@ class TumorAligner(Aligner):
         return super().place(label, value)
 
     def choose(self, label: str, places: list[Place]) -> tuple[list[Place], list[Place]]:
-        return choose_mentions(label, places, self.text, self._size_starts)
+        return choose_mentions(label, places, self._reading, self._size_starts)
 
     def further_mentions(self) -> Iterator[tuple[str, Place]]:
         sites = [value for label, value in self.values if label == PRIMARY_SITE and self._vaguer]
-        return ((PRIMARY_SITE, place) for place in vaguer_mentions(self.text, sites, self.taken))
+        return ((PRIMARY_SITE, place) for place in vaguer_mentions(self._reading, sites, self.taken))

@@ -6,6 +6,7 @@ The tagger learns to mark both, so that doubt about the exact site never loses t
 
 from itertools import permutations
 
+from hanmed.context.reading import Reading
 from hanmed.core.spans import Span
 from hanmed.tasks.tumor import cues
 from hanmed.tasks.tumor.anatomy import is_vaguer, is_whole_organ, mentions, on_opposite_sides, organ_of
@@ -16,10 +17,10 @@ _LIKELY = 0.4
 _MOST_SITES = 50  # bounds the pairs compared, however long the text
 
 
-def _is_diagnosed(span: Span, text: str) -> bool:
-    after = cues.sentence(text, span.start, span.end)[1][:30]
+def _is_diagnosed(span: Span, reading: Reading) -> bool:
+    after = reading.sentence(span.start, span.end)[1][:30]
     cue = cues.pattern("malignant").search(after)
-    return bool(cue and not cues.is_denied(text, span.end + cue.start(), span.end + cue.end()))
+    return bool(cue and reading.assertion(span.end + cue.start(), span.end + cue.end()).holds)
 
 
 def _could_describe(finding: str, diagnosis: str) -> bool:
@@ -32,13 +33,13 @@ def _could_describe(finding: str, diagnosis: str) -> bool:
     return organ_of(diagnosis) in {mention.organ for mention in mentions(finding)}  # a junction has two
 
 
-def most_exact(spans: list[Span], text: str) -> list[Span]:
-    tagged = [(text[span.start : span.end], span) for span in spans if span.label == PRIMARY_SITE]
+def most_exact(spans: list[Span], reading: Reading) -> list[Span]:
+    tagged = [(reading.text[span.start : span.end], span) for span in spans if span.label == PRIMARY_SITE]
     scores = {site: span.score for site, span in sorted(tagged, key=lambda mention: mention[1].score)}
     if len(scores) < 2:
         return spans
     sites = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_SITES]
-    named = {site for site, span in tagged if span.score >= _LIKELY and _is_diagnosed(span, text)}
+    named = {site for site, span in tagged if span.score >= _LIKELY and _is_diagnosed(span, reading)}
     diagnosed = [site for site in sites if site in named]
 
     def is_unsupported(finding: str) -> bool:

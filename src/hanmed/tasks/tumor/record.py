@@ -3,36 +3,40 @@
 import re
 from collections.abc import Callable, Sequence
 
+from hanmed.context.reading import Reading
 from hanmed.core.spans import Span
 from hanmed.tasks.tumor import cues
 from hanmed.tasks.tumor.anatomy import mentions, organ_of
 from hanmed.tasks.tumor.primary import most_exact
 from hanmed.tasks.tumor.schema import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
 
-Rule = Callable[[list[Span], str], list[Span]]
+Rule = Callable[[list[Span], Reading], list[Span]]
 
 
-def _keeping(label: str, test: Callable[[Span, str], object]) -> Rule:
-    return lambda spans, text: [span for span in spans if span.label != label or test(span, text)]
+def _keeping(label: str, test: Callable[[Span, Reading], object]) -> Rule:
+    return lambda spans, reading: [span for span in spans if span.label != label or test(span, reading)]
 
 
-def _in_sentence(role: str) -> Callable[[Span, str], object]:
-    return lambda span, text: cues.pattern(role).search("".join(cues.sentence(text, span.start, span.end)))
+def _in_sentence(role: str) -> Callable[[Span, Reading], object]:
+    return lambda span, reading: cues.pattern(role).search("".join(reading.sentence(span.start, span.end)))
 
 
-def _primary_cue(spans: list[Span], text: str) -> list[Span]:
+def _primary_cue(spans: list[Span], reading: Reading) -> list[Span]:
     """The site, or its organ, stands before 癌, CA or 术后 somewhere in the record."""
-    leads = {text[max(cue.start() - 12, 0) : cue.start()] for cue in cues.pattern("paper_primary").finditer(text)}
+    leads = {
+        reading.text[max(cue.start() - 12, 0) : cue.start()]
+        for cue in cues.pattern("paper_primary").finditer(reading.text)
+    }
     organs = {mention.organ for lead in leads for mention in mentions(re.split("[,。;]", lead)[-1])}
 
-    def supported(span: Span, text: str) -> bool:
-        site = text[span.start : span.end]
+    def supported(span: Span, reading: Reading) -> bool:
+        site = reading.text[span.start : span.end]
         return organ_of(site) in organs or any(lead.endswith(site[-12:]) for lead in leads)
 
-    return _keeping(PRIMARY_SITE, supported)(spans, text)
+    return _keeping(PRIMARY_SITE, supported)(spans, reading)
 
 
-def _denied(spans: list[Span], text: str) -> list[Span]:
+def _denied(spans: list[Span], reading: Reading) -> list[Span]:
     """Drop a site whose own tumour word is denied or ruled out, or is a relative's."""
 
     def affirmed(span: Span) -> bool:
@@ -40,23 +44,23 @@ def _denied(spans: list[Span], text: str) -> list[Span]:
             return True
         if span.label == PRIMARY_SITE:
             # Only its own clause: in 胃窦见肿块,切缘未见癌, the denial is of something else.
-            cue, (lead, rest) = cues.pattern("malignant"), cues.clause(text, span.start, span.end)
+            cue, (lead, rest) = cues.pattern("malignant"), reading.clause(span.start, span.end)
         else:
-            cue, (lead, rest) = cues.pattern("metastasis"), cues.sentence(text, span.start, span.end)
-        following = cue.search(text, span.end, span.end + len(rest))
+            cue, (lead, rest) = cues.pattern("metastasis"), reading.sentence(span.start, span.end)
+        following = cue.search(reading.text, span.end, span.end + len(rest))
         if re.search("转移[至到][^,]*$", lead):  # its word came before it
             return True
-        return not (following and cues.is_denied(text, *following.span()))
+        return not (following and not reading.assertion(*following.span()).holds)
 
     return list(filter(affirmed, spans))
 
 
-def _needs_tumour(spans: list[Span], text: str) -> list[Span]:
+def _needs_tumour(spans: list[Span], reading: Reading) -> list[Span]:
     """A record that affirms no word for a tumour has none."""
-    return spans if spans and cues.affirms(text, "malignant", "tumour", "metastasis") else []
+    return spans if spans and cues.affirms(reading, "malignant", "tumour", "metastasis") else []
 
 
-def _size_needs_site(spans: list[Span], text: str) -> list[Span]:
+def _size_needs_site(spans: list[Span], reading: Reading) -> list[Span]:
     has_site = any(span.label == PRIMARY_SITE for span in spans)
     return spans if has_site else [span for span in spans if span.label != PRIMARY_SIZE]
 
@@ -70,31 +74,31 @@ _FILTERS: dict[str, Rule] = {
     "primary_cue": _primary_cue,
     "size_cue": _keeping(PRIMARY_SIZE, _in_sentence("paper_size")),
     "metastasis_cue": _keeping(METASTATIC_SITE, _in_sentence("paper_metastasis")),
-    "excluded": _keeping(METASTATIC_SITE, lambda span, text: not _in_sentence("paper_excluded")(span, text)),
+    "excluded": _keeping(METASTATIC_SITE, lambda span, reading: not _in_sentence("paper_excluded")(span, reading)),
 }
 # These weigh the accepted entities against each other.
 _CHOICES: dict[str, Rule] = {"size_needs_site": _size_needs_site}
 RULES = [*_FILTERS, *_CHOICES]
 
 
-def _apply(rules: dict[str, Rule], names: Sequence[str], spans: list[Span], text: str) -> list[Span]:
+def _apply(rules: dict[str, Rule], names: Sequence[str], spans: list[Span], reading: Reading) -> list[Span]:
     for name, rule in rules.items():
         if name in names:
-            spans = rule(spans, text)
+            spans = rule(spans, reading)
     return spans
 
 
-def apply_rules(spans: list[Span], text: str, rules: Sequence[str]) -> list[Span]:
-    return _apply(_FILTERS, rules, spans, text)
+def apply_rules(spans: list[Span], reading: Reading, rules: Sequence[str]) -> list[Span]:
+    return _apply(_FILTERS, rules, spans, reading)
 
 
-def settle(spans: list[Span], text: str, rules: Sequence[str]) -> list[Span]:
+def settle(spans: list[Span], reading: Reading, rules: Sequence[str]) -> list[Span]:
     """The final entities. Numbered lists such as 第4、8胸椎 become one, since 第4 alone is no site."""
     joined: list[Span] = []
-    for span in _apply(_CHOICES, rules, spans, text):
+    for span in _apply(_CHOICES, rules, spans, reading):
         last = joined[-1] if joined else None
         both_spread = last and last.label == span.label == METASTATIC_SITE
-        if last and both_spread and re.fullmatch(r"\d、\d", text[last.end - 1 : span.start + 1]):
+        if last and both_spread and re.fullmatch(r"\d、\d", reading.text[last.end - 1 : span.start + 1]):
             span = Span(last.start, span.end, span.label, min(joined.pop().score, span.score))
         joined.append(span)
     return joined

@@ -4,9 +4,10 @@ import re
 from bisect import bisect_left
 from typing import Any
 
+from hanmed.context.reading import Reading
 from hanmed.core.spans import Span
 from hanmed.core.task import Description
-from hanmed.tasks.tumor import cues, sizes
+from hanmed.tasks.tumor import sizes
 from hanmed.tasks.tumor.doubts import doubts
 from hanmed.tasks.tumor.schema import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
 from hanmed.tasks.tumor.sites import Site, icd10, read_site
@@ -20,8 +21,8 @@ _STATION = re.compile(".*(?:门|门区|纵[隔膈]内?|腹膜后|[腹盆]腔|颈
 class _Evidence:
     """The statements of one role, found by place or by organ."""
 
-    def __init__(self, stated: list[Statement], text: str) -> None:
-        self.stated, self._text = stated, text
+    def __init__(self, stated: list[Statement], reading: Reading) -> None:
+        self.stated, self._reading = stated, reading
         self._starts = [statement.start for statement in stated]
         # The surest statement about each organ, and under None the surest of all.
         self._surest: dict[str | None, Statement] = {}
@@ -37,35 +38,37 @@ class _Evidence:
     def about(self, span: Span, site: Site) -> Statement | None:
         """The next statement in the span's sentence, or else the surest about its organ."""
         at = bisect_left(self._starts, span.end)
-        rest = cues.sentence(self._text, span.start, span.end)[1]
+        rest = self._reading.sentence(span.start, span.end)[1]
         if at < len(self.stated) and self._starts[at] <= span.end + len(rest):
             return self.stated[at]
         return self._surest.get(site.organ) or self._surest.get(None)
 
 
-def _wordings(spans: list[Span], text: str) -> list[str]:
+def _wordings(spans: list[Span], reading: Reading) -> list[str]:
     """Each span's text, with the head noun that the items of a list of nodes share."""
-    wordings = [text[span.start : span.end] for span in spans]
+    wordings = [reading.text[span.start : span.end] for span in spans]
     for at in reversed(range(len(spans) - 1)):
         span, following = spans[at : at + 2]
-        listed = span.label == following.label == METASTATIC_SITE and text[span.end : following.start] in "、及和"
+        listed = (
+            span.label == following.label == METASTATIC_SITE and reading.text[span.end : following.start] in "、及和"
+        )
         if listed and wordings[at + 1].endswith("淋巴结") and _STATION.fullmatch(wordings[at]):
             wordings[at] += "淋巴结"
     return wordings
 
 
-def _diagnosis(statement: Statement, text: str) -> str:
+def _diagnosis(statement: Statement, reading: Reading) -> str:
     """The tumour word with the few characters around it that can change its kind."""
-    before, after = cues.clause(text, statement.start, statement.end)
-    return before[-6:] + text[statement.start : statement.end] + after[:6]
+    before, after = reading.clause(statement.start, statement.end)
+    return before[-6:] + reading.text[statement.start : statement.end] + after[:6]
 
 
-def describe(spans: list[Span], text: str) -> Description:
-    stated = statements(text)
-    evidence = {label: _Evidence([s for s in stated if s.role == role], text) for label, role in _ROLES.items()}
+def describe(spans: list[Span], reading: Reading) -> Description:
+    stated = statements(reading)
+    evidence = {label: _Evidence([s for s in stated if s.role == role], reading) for label, role in _ROLES.items()}
     attributes: list[dict[str, Any]] = []
     definite = set()
-    for span, wording in zip(spans, _wordings(spans, text), strict=True):
+    for span, wording in zip(spans, _wordings(spans, reading), strict=True):
         if span.label == PRIMARY_SIZE:
             attributes.append({"mm": sizes.millimetres(wording)})
             continue
@@ -76,10 +79,10 @@ def describe(spans: list[Span], text: str) -> Description:
             definite.add((span.label, site.name))
         attributes.append(site._asdict())
         if is_primary:
-            attributes[-1]["icd10"] = icd10(site, _diagnosis(statement, text) if statement else "")
+            attributes[-1]["icd10"] = icd10(site, _diagnosis(statement, reading) if statement else "")
     for span, own in zip(spans, attributes, strict=True):
         if "name" in own:  # one definite mention settles every mention of that site
             own["certainty"] = "definite" if (span.label, own["name"]) in definite else "suspected"
 
-    state = status(stated, text, has_entities=bool(spans))
-    return Description(attributes, state, doubts(spans, attributes, stated, state, text))
+    state = status(stated, reading, has_entities=bool(spans))
+    return Description(attributes, state, doubts(spans, attributes, stated, state, reading))
