@@ -146,7 +146,7 @@ def test_a_tumour_workbook_converts_to_spans_and_back(cli, tmp_path):
 def test_check_finds_each_kind_of_fault(command, tmp_path):
     long = "".join(Random(0).choices("甲乙丙丁戊己庚辛", k=200))
     nested = marked([("慢性胃炎", "DISEASE")])
-    nested["entities"].append({"start": 2, "end": 4, "label": "DISEASE"})
+    nested["entities"] += [{"start": start, "end": 4, "label": "DISEASE"} for start in (2, 3)]
     wrong = {"text": "机密", "entities": [{"start": 0, "end": 1, "label": "DISEASE", "text": "密"}]}
     missing = {"text": "用于头痛", "fields": {"SYMPTOM": ["头痛", "机密"]}}
     good = inserts(12)
@@ -163,7 +163,7 @@ def test_check_finds_each_kind_of_fault(command, tmp_path):
         "Error: train.jsonl, line 14: the DISEASE at 0-1 does not match",
         "Error: train.jsonl, record 15: SYMPTOM value 2 is not in the text",
         "too few to learn: DISEASE",
-        "1 entities overlap a longer one, which limits recall to 96.7%",
+        "1 entities overlap too deeply",
         "with the same labels: 16 = 1",
         "with other labels: 17 = 2",
         "test.jsonl: 1 records have the same text as a record of train.jsonl",

@@ -136,11 +136,11 @@ def test_stops_early_and_keeps_the_best_epoch(cli, data, monkeypatch):
 
 def test_reports_nested_gold_and_values_that_are_not_in_their_record(cli, tmp_path):
     nested = marked([("慢性胃炎", "DISEASE")])
-    nested["entities"].append({"start": 2, "end": 4, "label": "DISEASE"})
+    nested["entities"] += [{"start": start, "end": 4, "label": "DISEASE"} for start in (2, 3)]
     missing = {"id": "x9", "text": "用于头痛", "fields": {"SYMPTOM": ["头痛", "机密"]}}
     write_jsonl(tmp_path / "a.jsonl", [*inserts(8), nested, missing])
     log = cli("train", "tcm", "a.jsonl", "-o", "m", *settings(epochs=1)).err
-    assert "1 entities overlap" in log and "Aligned 1 of 2 values" in log
+    assert "1 entities overlap others too deeply" in log and "Aligned 1 of 2 values" in log
     assert "record x9, SYMPTOM value 2" in log and "机密" not in log
 
 

@@ -14,6 +14,7 @@ from hanmed.core.errors import needs_extra
 from hanmed.formats.reading import Source
 from hanmed.formats.request import Labels
 from hanmed.formats.text import read_text
+from hanmed.gold.coverage import with_coverage
 
 if TYPE_CHECKING:
     from hanmed.training.data import Data
@@ -83,4 +84,7 @@ def read_data(data: Paths, dev: Paths, test: Paths, unlabelled: Paths, text_colu
     def read(paths: Paths, labels: Labels = "require") -> list[Document]:
         return list(Source(paths or [], text_columns=text_columns or [], labels=labels))
 
-    return Data(read(data), read(dev), read(test), read(unlabelled, "ignore"))
+    def gold(paths: Paths) -> list[Document]:
+        return with_coverage([read([path]) for path in paths or []])
+
+    return Data(gold(data), gold(dev), gold(test), read(unlabelled, "ignore"))

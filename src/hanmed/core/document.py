@@ -59,10 +59,11 @@ class Document:
     words: list[tuple[int, int]] | None = None
     review_reasons: list[Reason] = field(default_factory=list)
     values: dict[str, Any] = field(default_factory=dict)  # those of its task, each also an attribute
-    # These three are its reader's, and no part of a result.
+    # These are its reader's, and no part of a result.
     origin: Any = field(default=None, repr=False, compare=False)  # where it stood, so that results can go back there
     gap: Reason | None = field(default=None, repr=False, compare=False)  # why some of its text is missing
     labelled: bool = field(default=False, repr=False, compare=False)  # without entities, it has none to find
+    partial: frozenset[str] = field(default=frozenset(), repr=False, compare=False)  # labels that its gold may lack
 
     def __getattr__(self, name: str) -> Any:
         if name != "values" and name in self.values:
@@ -84,6 +85,8 @@ class Document:
             record["status"] = self.status
         if self.words is not None:
             record["words"] = self.words
+        if self.partial:
+            record["partial"] = sorted(self.partial)
         return record | self.values if self.values else record
 
     def result(self) -> dict[str, Any]:

@@ -12,25 +12,39 @@ class Segment(NamedTuple):
     text: str
     label: str | None = None
     optional: bool = False
+    within: tuple[tuple[int, int, str], ...] = ()  # the start, end and label of each entity that it holds
+
+    def with_text(self, text: str) -> "Segment":
+        return self if text == self.text else Segment(text, self.label, self.optional)
 
 
 def segments_of(document: Document) -> list[Segment]:
+    outermost = flat_entities(document.entities)
+    inner = (
+        [entity for entity in document.entities if entity not in outermost]
+        if len(outermost) < len(document.entities)
+        else []
+    )
     segments, at = [], 0
-    for entity in flat_entities(document.entities):
-        optional = entity.attributes.get(OPTIONAL, False)
-        segments += [Segment(document.text[at : entity.start]), Segment(entity.text, entity.label, optional)]
+    for entity in outermost:
+        optional, start = entity.attributes.get(OPTIONAL, False), entity.start
+        within = tuple(
+            (e.start - start, e.end - start, e.label) for e in inner if start <= e.start and e.end <= entity.end
+        )
+        segments += [Segment(document.text[at:start]), Segment(entity.text, entity.label, optional, within)]
         at = entity.end
     return [segment for segment in [*segments, Segment(document.text[at:])] if segment.text]
 
 
-def document_of(segments: Iterable[Segment]) -> Document:
+def document_of(segments: Iterable[Segment], partial: frozenset[str] = frozenset()) -> Document:
     parts, entities, at = [], [], 0
-    for text, label, optional in segments:
+    for text, label, optional, within in segments:
         if label and text:
             entities.append(Entity(at, at + len(text), label, text, attributes={OPTIONAL: optional}))
+            entities += (Entity(at + start, at + end, own, text[start:end]) for start, end, own in within)
         parts.append(text)
         at += len(text)
-    return Document("".join(parts), entities=entities, fields=fields_of(entities))
+    return Document("".join(parts), entities=entities, fields=fields_of(entities), partial=partial)
 
 
 def sentences_of(segments: Iterable[Segment]) -> list[list[Segment]]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hanmed import tasks
-from hanmed.core.document import Document, flat_entities
+from hanmed.core.document import Document
 from hanmed.core.view import Vocabulary
+from hanmed.gold.layers import layers_of, outer_labels
 from hanmed.gold.splits import near_copies
 
 _RARE = 10
@@ -31,10 +32,13 @@ def _some(ids: Sequence[object]) -> str:
 
 def _within(name: str, documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[Finding]:
     total = label_counts(documents).total()
-    hidden = {d.id: count for d in documents if (count := len(d.entities) - len(flat_entities(d.entities)))}
+    nested = outer_labels(documents)
+    hidden = {
+        d.id: count for d in documents if (count := len(d.entities) - sum(map(len, layers_of(d.entities, nested))))
+    }
     if lost := sum(hidden.values()):
         yield Finding(
-            f"{name}: {lost} entities overlap a longer one, which limits recall to {1 - lost / total:.1%}. "
+            f"{name}: {lost} entities overlap too deeply to be learnt, which limits recall to {1 - lost / total:.1%}. "
             f"Records: {_some(list(hidden))}."
         )
     for document in documents:

@@ -33,6 +33,8 @@ def disagreements(
         rows = []
         for kind, own, other in (("missed", wanted, given), ("extra", given, wanted)):
             for item in sorted(items(own) - items(other), key=str):
+                if kind == "extra" and item[0] in wanted.partial:
+                    continue
                 place, text = _place(item, own, task), wanted.text
                 start, end = place or (0, 0)
                 marked = f"{text[max(start - _CONTEXT, 0) : start]}【{text[start:end]}】{text[end : end + _CONTEXT]}"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -62,11 +62,20 @@ def _figures(hits: int, gold: int, predicted: int) -> dict[str, Any]:
     }
 
 
+def _judged(
+    gold: Sequence[Document], predicted: Sequence[Document], items: Callable[[Document], set[Item]]
+) -> Iterator[tuple[set[Item], set[Item]]]:
+    """Each record's wanted and given items. One that its gold cannot speak for is not held against the model."""
+    for record, prediction in zip(gold, predicted, strict=True):
+        wanted = items(record)
+        yield wanted, {item for item in items(prediction) if item in wanted or item[0] not in record.partial}
+
+
 def score(gold: Sequence[Document], predicted: Sequence[Document], measure: str, task: Task = PLAIN) -> dict[str, Any]:
     """Percentages overall, and under "labels" for each label."""
     items = items_of(measure, task)
     hits, expected, found = Counter[str](), Counter[str](), Counter[str]()
-    for wanted, given in zip(map(items, gold), map(items, predicted), strict=True):
+    for wanted, given in _judged(gold, predicted, items):
         hits.update(label for label, _ in wanted & given)
         expected.update(label for label, _ in wanted)
         found.update(label for label, _ in given)
@@ -79,7 +88,7 @@ def f1_interval(
 ) -> list[float]:
     """The 95% bootstrap interval of F1, from 1,000 resamplings of the records."""
     items = items_of(measure, task)
-    pairs = zip(map(items, gold), map(items, predicted), strict=True)
+    pairs = _judged(gold, predicted, items)
     counts = np.array([(len(wanted & given), len(wanted) + len(given)) for wanted, given in pairs])
     random = np.random.default_rng(0)
     hits, totals = np.array([counts[random.integers(len(counts), size=len(counts))].sum(0) for _ in range(1000)]).T

@@ -13,7 +13,7 @@ from typing import Any, Literal, get_args
 from hanmed import tasks
 from hanmed.core.errors import HanmedError
 from hanmed.core.task import Guide, Task
-from hanmed.tagging.runtime import ENTITIES, INNER
+from hanmed.tagging.runtime import ENTITIES, OUTER
 from hanmed.tagging.windows import Mode
 
 FORMAT = 3
@@ -82,7 +82,7 @@ class Manifest:
     calibration: dict[str, list[float]] = field(default_factory=dict)
     hints: bool = False
     words: bool = False
-    nested: bool = False
+    nested: list[str] = field(default_factory=list)  # the labels of the second head, whose entities may hold others
     guide: Guide | None = field(default=None, repr=False, compare=False)  # its tables have a file of their own
 
     def __post_init__(self) -> None:
@@ -99,7 +99,7 @@ class Manifest:
     @property
     def heads(self) -> list[str]:
         """The network's outputs that hold entities."""
-        return [ENTITIES, INNER] if self.nested else [ENTITIES]
+        return [ENTITIES, OUTER] if self.nested else [ENTITIES]
 
     def with_overlap(self) -> Manifest:
         """Training reads all of a long record, even where inference will read only its head and tail."""
@@ -156,7 +156,7 @@ class ModelFolder:
                 calibration=stored["calibration"],
                 hints=stored["hints"],
                 words=stored["words"],
-                nested=stored["format"] >= 3 and stored["nested"],
+                nested=stored["nested"] if stored["format"] >= 3 else [],
             )
         if self.manifest.hints or self.manifest.windows.focus_above is not None:
             tables = json.loads(self.read(GUIDE)) if stored["format"] >= 3 else None

@@ -16,7 +16,7 @@ onnxruntime.disable_telemetry_events()
 
 # A network's heads: the names of its outputs and of their transition matrices.
 ENTITIES = "entities"
-INNER = "inner"  # the entities that lie within another, where the network has learnt any
+OUTER = "outer"  # the entities that hold others, where the network has learnt any
 WORDS = "words"
 _CUDA = "CUDAExecutionProvider"
 

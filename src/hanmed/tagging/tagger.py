@@ -71,7 +71,7 @@ class Tagger:
                 if piece.window.own_end == len(owner.view):
                     if piece.window.own_start or self._manifest.nested:
                         owner.entities = [
-                            without_conflicts(own, may_nest=self._manifest.nested) for own in owner.entities
+                            without_conflicts(own, may_nest=bool(self._manifest.nested)) for own in owner.entities
                         ]
                     if len(owner.view) < len(owner.whole):
                         owner.entities = [[_in_whole(span, owner) for span in own] for own in owner.entities]

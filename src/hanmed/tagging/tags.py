@@ -1,5 +1,7 @@
 """BIOES tags: tag 0 is O, and label n has the tags 4n+1 to 4n+4."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +16,11 @@ def tag_count(labels: int) -> int:
 def span_tags(label: int, length: int) -> list[int]:
     parts = [SINGLE] if length == 1 else [BEGIN, *[INSIDE] * (length - 2), END]
     return [1 + 4 * label + part for part in parts]
+
+
+def tag_order(labels: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """For each tag of a model with the `wanted` labels, its number in one with `labels`."""
+    return [OUTSIDE, *(1 + 4 * labels.index(label) + part for label in wanted for part in range(4))]
 
 
 def legal_transitions(tags: int) -> NDArray[np.bool_]:

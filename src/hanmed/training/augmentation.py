@@ -22,7 +22,7 @@ def shuffled(document: Document) -> Document:
     """The sentences in another order (Zhang et al., section 2.1), the same one every time."""
     sentences = sentences_of(segments_of(document))
     Random(ascii(document.text)).shuffle(sentences)
-    return document_of(chain.from_iterable(sentences))
+    return document_of(chain.from_iterable(sentences), document.partial)
 
 
 class Augmenter:
@@ -36,6 +36,7 @@ class Augmenter:
         self._lexicon = task.lexicon()
         self._sentences = [s for document in documents for s in sentences_of(segments_of(document))]
         self._invent = task.inventor(self._sentences) if settings.invented else None
+        self._within = {own[:2]: own.within for own in chain.from_iterable(self._sentences) if own.within}
         texts: dict[str, set[str]] = {}
         for entity in chain.from_iterable(document.entities for document in documents):
             texts.setdefault(entity.label, set()).add(entity.text)
@@ -46,8 +47,9 @@ class Augmenter:
         if self._invent:
             count = round(self._settings.invented * len(self._documents))
             made = (self._invent(random) for _ in range(count))
-            # A corpus may lack a field, and then the model has no tags for it.
-            documents += [document_of(s if s.label in self._labels else Segment(s.text) for s in m) for m in made]
+            for document in made:  # a corpus may lack a label, and then the model has no tags for it
+                document.entities = [entity for entity in document.entities if entity.label in self._labels]
+                documents.append(document)
         return documents
 
     def scrambled(self, random: Random) -> list[Document]:
@@ -78,15 +80,18 @@ class Augmenter:
 
     def _varied(self, document: Document, random: Random) -> Document:
         if self._settings.rewrite and random.random() < self._settings.rewrite:
-            document = document_of(self._task.rewrite(segments_of(document), random))
+            document = document_of(self._task.rewrite(segments_of(document), random), document.partial)
         if self._settings.swap:
-            document = document_of(self._swapped(segment, random) for segment in segments_of(document))
+            segments = (self._swapped(segment, random, document.partial) for segment in segments_of(document))
+            document = document_of(segments, document.partial)
         return document
 
-    def _swapped(self, segment: Segment, random: Random) -> Segment:
+    def _swapped(self, segment: Segment, random: Random, partial: frozenset[str]) -> Segment:
         """Sometimes another entity of the same label, so that context has to carry the decision."""
         if segment.label in self._texts and random.random() < self._settings.swap:
-            return segment._replace(text=self._another(segment.label, random))
+            text = self._another(segment.label, random)
+            within = self._within.get((text, segment.label), ())
+            return Segment(text, segment.label, segment.optional, tuple(own for own in within if own[2] not in partial))
         return segment
 
     def _another(self, label: str, random: Random) -> str:

@@ -15,7 +15,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from hanmed.core.view import HINT_STEP
-from hanmed.tagging.runtime import ENTITIES
+from hanmed.tagging.runtime import WORDS
 from hanmed.training.encoders import CharacterEncoder
 from hanmed.training.network import BiLstm, Network
 
@@ -93,7 +93,7 @@ def batched_graph(network: Network) -> onnx.ModelProto | None:
         assert isinstance(layer, BiLstm)
         layers.append(graph.lstm(layer, layers[-1], parts=min(len(layers), 2)))
     for name, head in network.heads.items():
-        product = graph("MatMul", layers[-1 if name == ENTITIES else 1], _widened(head.linear.weight, 2).T)
+        product = graph("MatMul", layers[1 if name == WORDS else -1], _widened(head.linear.weight, 2).T)
         graph("Add", product, head.linear.bias.numpy(force=True), output=name)
     described = helper.make_tensor_value_info
     inputs = [

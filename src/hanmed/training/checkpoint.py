@@ -19,7 +19,7 @@ def fingerprint(
     for model in models:
         digest.update(ascii(model.checksums).encode())
     for documents in data:
-        digest.update(ascii([(d.id, d.text, d.entities, d.fields) for d in documents]).encode())
+        digest.update(ascii([(d.id, d.text, d.entities, d.fields, sorted(d.partial)) for d in documents]).encode())
     return digest.hexdigest()[:12]
 
 

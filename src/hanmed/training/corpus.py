@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hanmed.core.document import Document, fields_of, flat_entities, labels_in
+from hanmed.core.document import Document, fields_of, labels_in
 from hanmed.core.errors import HanmedError
 from hanmed.core.task import PLAIN, Task
 from hanmed.core.view import Vocabulary
@@ -33,8 +33,6 @@ def with_offsets(
         reporter.say(f"Aligned {values - len(misses)} of {values} values ({1 - len(misses) / values:.2%}).")
     for miss in misses:
         reporter.say(f"Not found in its text: {miss}")
-    if nested := sum(len(document.entities) - len(flat_entities(document.entities)) for document in ready):
-        reporter.say(f"{nested} entities overlap a longer one. They are scored, but cannot be learnt.")
     if not any(document.entities for document in ready):
         cause = "none of its values occurs in its record" if values else "it has no entities"
         raise HanmedError(f"The training data has no usable label: {cause}. See docs/training.md for the formats.")

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from hanmed.core.view import HINT_STEP, SPACE, Ids
 from hanmed.tagging.folder import Manifest
 from hanmed.tagging.lattice import Scores
-from hanmed.tagging.runtime import ENTITIES, INNER, WORDS
+from hanmed.tagging.runtime import ENTITIES, OUTER, WORDS
 from hanmed.tagging.tags import OUTSIDE, tag_count
 from hanmed.training.batching import passes
 from hanmed.training.crf import Crf
@@ -100,7 +100,7 @@ class Network(Learner[Example | Lesson]):
         layers = [self._drop(vectors)]
         for lstm in self.lstms:
             layers.append(self._drop(lstm(layers[-1], lengths)))
-        below = {ENTITIES: layers[-1], INNER: layers[-1], WORDS: layers[:2][-1]}  # words share the first BiLSTM
+        below = {ENTITIES: layers[-1], OUTER: layers[-1], WORDS: layers[:2][-1]}  # words share the first BiLSTM
         return {name: head.linear(below[name]) for name, head in self.heads.items()}
 
     def _unpadded(self, windows: Sequence[Ids]) -> dict[str, Tensor]:
@@ -116,24 +116,27 @@ class Network(Learner[Example | Lesson]):
     def loss(self, examples: Sequence[Example | Lesson]) -> Tensor:
         """λ·NER + (1−λ)·CWS (Shao et al. equation 17), summed over the examples."""
         weight = self._recipe.segmentation.entity_weight
-        weights = {ENTITIES: weight, INNER: weight, WORDS: 1 - weight}
+        weights = {ENTITIES: weight, OUTER: weight, WORDS: 1 - weight}
         gold = [example for example in examples if isinstance(example, Example)]
         lessons = [example for example in examples if isinstance(example, Lesson)]
         lengths = np.array([len(example.ids) for example in gold], dtype=np.int64)
         heads = self._unpadded([example.ids for example in gold] + [lesson.ids for lesson in lessons])
-        losses = [weight * self._taught(heads[ENTITIES][lengths.sum() :], lessons)] if lessons else []
+        taught = lessons[0].marginals if lessons else ()
+        losses = [weight * self._taught(head, heads[head][lengths.sum() :], lessons) for head in taught]
         for name, scores in heads.items() if gold else ():
             allowed = torch.from_numpy(np.concatenate([example.allowed(name, scores.shape[1]) for example in gold]))
             crf = self.heads[name].crf
             losses.append(weights[name] * crf(scores[: len(allowed)], allowed.to(scores.device), lengths).sum())
         return torch.stack(losses).sum()
 
-    def _taught(self, scores: Tensor, lessons: Sequence[Lesson]) -> Tensor:
-        marginals = torch.from_numpy(np.concatenate([lesson.marginals for lesson in lessons])).to(scores.device).float()
+    def _taught(self, head: str, scores: Tensor, lessons: Sequence[Lesson]) -> Tensor:
+        marginals = (
+            torch.from_numpy(np.concatenate([lesson.marginals[head] for lesson in lessons])).to(scores.device).float()
+        )
         marginals /= marginals.sum(dim=1, keepdim=True)  # they were rounded to 16 bits
-        counts = torch.from_numpy(np.sum([lesson.counts for lesson in lessons], axis=0)).to(scores.device)
+        counts = torch.from_numpy(np.sum([lesson.counts[head] for lesson in lessons], axis=0)).to(scores.device)
         lengths = np.array([len(lesson.ids) for lesson in lessons])
-        return self.heads[ENTITIES].crf.cross_entropy(scores, marginals, counts, lengths)
+        return self.heads[head].crf.cross_entropy(scores, marginals, counts, lengths)
 
     @property
     def transitions(self) -> dict[str, Scores]:

@@ -11,8 +11,9 @@ from hanmed.core.document import Document, labels_in
 from hanmed.core.errors import HanmedError
 from hanmed.core.task import Task
 from hanmed.formats import reading
+from hanmed.gold.layers import layers_of, outer_labels
 from hanmed.gold.splits import held_out
-from hanmed.tagging.folder import ENCODER_CONFIG, Manifest
+from hanmed.tagging.folder import ENCODER_CONFIG, Manifest, Member
 from hanmed.training.corpus import task_of, with_offsets
 from hanmed.training.data import Data
 from hanmed.training.encoders import CharacterEncoder, Encoder, TransformerEncoder
@@ -42,6 +43,7 @@ class Plan:
         else:
             self._start(task, data)
         self.documents = with_offsets(self._gold, self.vocabulary, task, recipe.rules, reporter)
+        self._nest(data, reporter)
         if self.dev and recipe.folds == 1:
             self._held: list[set[int]] = [set()]
         else:
@@ -52,6 +54,15 @@ class Plan:
 
     def validation(self, fold: int) -> list[Document]:
         return [self._gold[number] for number in sorted(self._held[fold])] or self.dev
+
+    def _nest(self, data: Data, reporter: Reporter) -> None:
+        """A second head, if the gold has entities within others."""
+        nested = (
+            data.teachers[0].manifest.nested if data.teachers else self.manifest.nested or outer_labels(self.documents)
+        )
+        self.manifest = replace(self.manifest, nested=nested)
+        if lost := sum(len(d.entities) - sum(map(len, layers_of(d.entities, nested))) for d in self.documents):
+            reporter.say(f"{lost} entities overlap others too deeply. They are scored, but cannot be learnt.")
 
     def _read_word_corpus(self) -> list[Document]:
         path = self.recipe.segmentation.corpus
@@ -64,15 +75,23 @@ class Plan:
 
     def _continue(self, base: StoredModel) -> None:
         self.vocabulary, self.manifest = base.vocabulary, base.manifest
-        if unknown := sorted(labels_in(self._gold) - set(base.manifest.labels)):
+        task, new = base.manifest.task, labels_in(self._gold) - set(base.manifest.labels)
+        if unknown := sorted(new - set(task.schema.labels)):
             raise HanmedError(
                 f"--from {base.name}: it has no label {unknown[0]}. Its labels are {', '.join(base.manifest.labels)}; "
                 "for others, train without --from."
             )
-        self.members = [(0, partial(base.network, member, self.recipe)) for member in base.manifest.members]
+        if new:  # its guide may hide their sentences, and its starting weights know nothing of them
+            labels = [label for label in task.schema.labels if label in new or label in base.manifest.labels]
+            self.manifest = replace(self.manifest, labels=labels, guide=self.manifest.guide and task.new_guide())
+            self.recipe = self.recipe.model_copy(update={"blend": 0.0})
+        self.members = [(0, partial(self._continued, base, member)) for member in base.manifest.members]
         if self.recipe.encoder.kind == "transformer":
             with base.folder.reading(ENCODER_CONFIG):
                 self.encoder_config = (base.folder.path / ENCODER_CONFIG).read_bytes()
+
+    def _continued(self, base: StoredModel, member: Member) -> Network:
+        return base.network(member, self.recipe, self.manifest)
 
     def _start(self, task: Task, data: Data) -> None:
         recipe = self.recipe

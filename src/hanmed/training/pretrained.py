@@ -42,7 +42,7 @@ class Pretrained:
             fix = (
                 "It needs config.json, vocab.txt, and model.safetensors or pytorch_model.bin."
                 if Path(name).is_dir()
-                else "Set HF_ENDPOINT to a mirror, or download it elsewhere and pass its folder to --encoder."
+                else 'Set HF_ENDPOINT to a mirror, give --encoder a downloaded folder, or use none: --encoder "".'
             )
             raise HanmedError(f"{name}: cannot load this encoder ({cause}). {fix}") from error
         self._tokens: dict[str, int] = self.tokenizer.get_vocab()

@@ -13,9 +13,9 @@ from hanmed.core.view import Ids, View, Vocabulary
 from hanmed.extraction.model import Model, open_scorers
 from hanmed.tagging.folder import Manifest
 from hanmed.tagging.lattice import Lattice, Posterior, Scores
-from hanmed.tagging.runtime import ENTITIES, Scorer
+from hanmed.tagging.runtime import Scorer
 from hanmed.tagging.tagger import read_windows
-from hanmed.tagging.tags import OUTSIDE, legal_transitions, span_tags, tag_count
+from hanmed.tagging.tags import OUTSIDE, legal_transitions, tag_count, tag_order
 from hanmed.tagging.threads import map_in_order
 from hanmed.tagging.windows import Window
 from hanmed.training.devices import half_precision
@@ -45,10 +45,7 @@ class _Teacher:
             raise HanmedError(
                 f"--teacher {stored.name}: its labels ({', '.join(own)}) are not the data's ({', '.join(labels)})."
             )
-        self.order = [
-            OUTSIDE,
-            *chain.from_iterable(span_tags(own.index(a), 3) + span_tags(own.index(a), 1) for a in labels),
-        ]
+        self.order = tag_order(own, labels)
         self.vocabulary = stored.vocabulary
         self.manifest = stored.manifest.with_overlap()
         self.reads = (
@@ -71,9 +68,14 @@ class Teachers:
         self._teachers = [_Teacher(model, labels, device) for model in models]
         self._device = device
         self._tags = tag_count(len(labels))
-        each = [s.transitions[ENTITIES][np.ix_(t.order, t.order)] for t in self._teachers for s in t.scorers]
-        self._members = len(each)
-        self._transitions = np.where(legal_transitions(self._tags), np.mean(each, axis=0), -np.inf)
+        if len({tuple(teacher.manifest.nested) for teacher in self._teachers}) > 1:
+            raise HanmedError("--teacher: these models do not nest the same labels. Train them on the same data.")
+        self._heads = self._teachers[0].manifest.heads
+        self._members = sum(len(teacher.scorers) for teacher in self._teachers)
+        self._transitions = {}
+        for head in self._heads:
+            each = [s.transitions[head][np.ix_(t.order, t.order)] for t in self._teachers for s in t.scorers]
+            self._transitions[head] = np.where(legal_transitions(self._tags), np.mean(each, axis=0), -np.inf)
 
     def label(self, documents: Sequence[Document]) -> list[Document]:
         """With the first teacher's entities, which tell augmentation what it can exchange."""
@@ -97,13 +99,19 @@ class Teachers:
             for window in own
         ]
         lattice = Lattice(np.array([len(ids) for ids in windows]))
-        posterior = Posterior(lattice, np.concatenate(emissions), self._transitions)
-        marginals = np.split(posterior.marginals().astype(np.float16), lattice.firsts[1:])
-        return list(map(Lesson, windows, marginals, posterior.transition_counts().astype(np.float32)))
+        lessons = [Lesson(ids, {}, {}) for ids in windows]
+        for number, head in enumerate(self._heads):
+            posterior = Posterior(lattice, np.concatenate(emissions)[:, number], self._transitions[head])
+            marginals = np.split(posterior.marginals().astype(np.float16), lattice.firsts[1:])
+            for lesson, own, counts in zip(lessons, marginals, posterior.transition_counts(), strict=True):
+                lesson.marginals[head], lesson.counts[head] = own, counts.astype(np.float32)
+        return lessons
 
     def _emissions(self, documents: Sequence[Document]) -> list[Scores]:
-        """For each document, (characters, tags) at the text's own offsets, where all models agree."""
-        totals = [np.zeros((len(document.text), self._tags), dtype=np.float32) for document in documents]
+        """For each document, (characters, heads, tags) at the text's own offsets, where all models agree."""
+        totals = [
+            np.zeros((len(document.text), len(self._heads), self._tags), dtype=np.float32) for document in documents
+        ]
         unread = [np.full(len(total), self._members) for total in totals]
         read: dict[object, list[Reading]] = {}
         half = half_precision(self._device)
@@ -113,11 +121,12 @@ class Teachers:
             readings = read[teacher.reads]
             for scorer in teacher.scorers:
                 with torch.autocast(self._device.type, half, enabled=half is not None):
-                    found = iter(scorer.emissions(_windows(readings), [ENTITIES]))
+                    found = iter(scorer.emissions(_windows(readings), self._heads))
                 for total, missing, (view, windows) in zip(totals, unread, readings, strict=True):
-                    for (start, _, first, last), [scores] in zip(windows, found, strict=False):
-                        total[view.offsets[first:last]] += scores[first - start : last - start, teacher.order]
+                    for (start, _, first, last), heads in zip(windows, found, strict=False):
+                        scores = np.stack(heads, axis=1)[first - start : last - start]
+                        total[view.offsets[first:last]] += scores[:, :, teacher.order]
                     missing[view.offsets] -= 1
         for total, missing in zip(totals, unread, strict=True):
-            total[:, OUTSIDE] += _CERTAIN * missing
+            total[:, :, OUTSIDE] += _CERTAIN * missing[:, None]
         return [total / self._members for total in totals]

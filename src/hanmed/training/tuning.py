@@ -17,7 +17,6 @@ from hanmed.tagging.threads import available_cores
 
 _PENALTIES = (0.0, 0.5, 1.0, 1.5)
 _ENOUGH_ITEMS = 100  # with fewer, a fit would mostly learn the noise
-_REVIEWED_SHARE = 0.4  # so that, with the error of a small sample, it is still under half of new records
 
 
 def _platt(points: list[tuple[float, bool]], prior: list[float], strength: float) -> list[float]:
@@ -49,7 +48,8 @@ def _calibration(found: Sequence[Proposals], manifest: Manifest, measure: str) -
                 items = {(span.label, (start, end))}
             best[frozenset(items)] = span.label, span.score
         for wanted, (label, score) in best.items():
-            points[label].append((log_odds(score), wanted <= gold))
+            if label not in document.partial:
+                points[label].append((log_odds(score), wanted <= gold))
     shared = _platt([point for own in points.values() for point in own], [1.0, 0.0], 1.0)
     return {label: _platt(own, shared, 20.0) for label, own in points.items()}
 
@@ -82,4 +82,4 @@ def _with_review_margin(manifest: Manifest, found: Sequence[Proposals]) -> Manif
     def flagged(trial: Manifest) -> float:
         return sum(decide(proposals, trial).needs_review for proposals in found) / len(found)
 
-    return trials[max(bisect_right(trials, _REVIEWED_SHARE, key=flagged) - 1, 0)]
+    return trials[max(bisect_right(trials, manifest.task.reviewed_share, key=flagged) - 1, 0)]

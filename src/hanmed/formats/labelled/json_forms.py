@@ -1,4 +1,4 @@
-"""The ways in which a JSON record states its labels: hanmed's, Tianchi's, Yidu-S4K's, CMeEE's and the tools'."""
+"""The ways in which a JSON record states its labels: hanmed's, Tianchi's, Yidu-S4K's, CMeEE's, CLUENER's and tools'."""
 
 from typing import Any
 
@@ -17,13 +17,36 @@ _SPAN_FORMS = (
 )
 
 
+class UnknownShapeError(HanmedError):
+    """A record has no labels, or has them in a form that is not read."""
+
+
+def _is_clueners(labels: object) -> bool:
+    """{label: {text: [[start, last], ...]}}."""
+    if not (isinstance(labels, dict) and all(isinstance(texts, dict) for texts in labels.values())):
+        return False
+    lists = [places for texts in labels.values() for places in texts.values()]
+    return all(isinstance(own, list) and all(isinstance(p, list) and len(p) == 2 for p in own) for own in lists)
+
+
 def take_labels(record: dict[str, Any]) -> dict[str, Any]:
     """Remove and return the keys that hold labels. A user's own "label": "urgent" stays."""
     if record.keys().isdisjoint((*_SPAN_LISTS, "words", "fields")):
         return {}
+    if _is_clueners(record.get("label")):
+        record["label"] = [
+            {"start_idx": start, "end_idx": end, "type": label, "entity": text}
+            for label, texts in record["label"].items()
+            for text, places in texts.items()
+            for start, end in places
+        ]
     keys = [key for key in (*_SPAN_LISTS, "words") if isinstance(record.get(key), list)]
     keys = [key for key in keys if all(isinstance(item, list | dict) for item in record[key])]
-    return {key: record.pop(key) for key in keys + ["fields"] * isinstance(record.get("fields"), dict)}
+    if isinstance(record.get("fields"), dict):
+        keys.append("fields")
+    if keys and isinstance(partial := record.get("partial"), list) and all(isinstance(own, str) for own in partial):
+        keys.append("partial")
+    return {key: record.pop(key) for key in keys}
 
 
 def _stated(key: str, span: Any) -> list[StatedSpan]:
@@ -49,8 +72,9 @@ def read_labels(labels: dict[str, Any], document: Document, place: str) -> None:
             raise ValueError
         document.words = [(int(start), int(end)) for start, end in labels.get("words", [])] or None
     except (KeyError, OverflowError, StopIteration, TypeError, ValueError):
-        raise HanmedError(
+        raise UnknownShapeError(
             f"{place}: each entity needs a whole start and end and a label, and each field a list of strings."
         ) from None
     document.entities = checked_entities(document.text, spans, place)
+    document.partial = frozenset(labels.get("partial", ()))
     document.fields = fields or fields_of(document.entities)
