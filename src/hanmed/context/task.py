@@ -12,6 +12,7 @@ from hanmed.core.document import Document
 from hanmed.core.schema import Name, Schema
 from hanmed.core.task import Task, Totals
 
+_SHARED_TERMS = Path(__file__).with_name("terms.toml")
 NEGATED_COLUMN = listing(
     Name(NEGATED.key, "否定项"), lambda document: (e.value for e in document.entities if e.attributes.get(NEGATED.key))
 )
@@ -26,7 +27,12 @@ class TaskInContext(Task):
         return Reading(text)
 
     def lexicon(self) -> Mapping[str, Sequence[str]]:
-        return {label: terms.split() for label, terms in tomllib.loads(self._lexicon.read_text("utf-8")).items()}
+        own, lists = (tomllib.loads(path.read_text("utf-8")) for path in (self._lexicon, _SHARED_TERMS))
+        shared = own.pop("shared")
+        return {
+            label: " ".join([terms, *(lists[name] for name in shared.get(label, []))]).split()
+            for label, terms in own.items()
+        }
 
     def totals(self, document: Document) -> Totals:
         affirmed = {(e.label, e.value) for e in document.entities if not e.attributes.get(NEGATED.key)}

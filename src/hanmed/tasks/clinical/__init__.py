@@ -12,7 +12,7 @@ from hanmed.core.task import Description
 
 SCHEMA = Schema(
     title=Name("Clinical notes", "临床病历"),
-    about=Name("Diagnoses, surgery, drugs and tests", "诊断、手术、药物、检查检验"),
+    about=Name("Diagnoses, symptoms, surgery, drugs and tests", "诊断、症状、手术、药物、检查检验"),
     labels={
         "DIAGNOSIS": Name("Diagnosis", "疾病和诊断"),
         "ANATOMY": Name("Anatomy", "解剖部位"),
@@ -20,6 +20,7 @@ SCHEMA = Schema(
         "IMAGING": Name("Imaging", "影像检查"),
         "DRUG": Name("Drug", "药物"),
         "SURGERY": Name("Surgery", "手术"),
+        "SYMPTOM": Name("Symptom", "症状"),
     },
     attributes=(NEGATED, CERTAINTY, SUBJECT),
     may_nest=True,
