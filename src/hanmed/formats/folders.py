@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,11 +26,11 @@ def _is_our_page(path: Path) -> bool:
         return _OUR_PAGE in stream.read(400)
 
 
-def _file(path: Path, readable: Container[str]) -> Iterator[Path | Skipped]:
+def _file(path: Path, readable: Callable[[Path], bool]) -> Iterator[Path | Skipped]:
     suffix = path.suffix.lower()
     if not path.is_file():
         yield Skipped(path, "it is a broken link, or no ordinary file", True)
-    elif suffix in readable:
+    elif readable(path):
         yield path
     elif suffix == ".html" and _is_our_page(path):
         yield Skipped(path, "it holds hanmed's earlier results", False)
@@ -38,8 +38,8 @@ def _file(path: Path, readable: Container[str]) -> Iterator[Path | Skipped]:
         yield Skipped(path, "cannot read this kind of file. Save it as .xlsx, .csv, .docx, .txt or .jsonl", True)
 
 
-def walk(folder: Path, readable: Container[str]) -> Iterator[Path | Skipped]:
-    """Everything within a folder, in natural order. `readable` holds the suffixes to read."""
+def walk(folder: Path, readable: Callable[[Path], bool]) -> Iterator[Path | Skipped]:
+    """Everything within a folder, in natural order. `readable` says which files to read."""
     try:
         paths = sorted(folder.iterdir(), key=_natural_order)
     except OSError as error:

@@ -13,9 +13,9 @@ from hanmed.core.document import MAX_RECORD_CHARACTERS, Document
 from hanmed.core.errors import HanmedError
 from hanmed.formats import folders
 from hanmed.formats.folders import Skipped
-from hanmed.formats.registry import READABLE
+from hanmed.formats.registry import READABLE, Format
 from hanmed.formats.request import EarlierResultsError, Labels, Records, Request
-from hanmed.formats.text_files import unlabelled
+from hanmed.formats.text_files import is_a_tag_file, unlabelled
 
 STANDARD_INPUT = Path("-")
 # A folder of training data may hold anything beside it, but records in these must not be left out.
@@ -28,18 +28,26 @@ class _File(NamedTuple):
     in_folder: bool
 
 
-def _files_of(path: Path) -> list[_File | Skipped]:
+def _files_of(path: Path, labels: Labels) -> list[_File | Skipped]:
+    def is_readable(file: Path) -> bool:
+        return file.suffix.lower() in READABLE or (labels != "ignore" and is_a_tag_file(file))
+
     if path == STANDARD_INPUT or path.is_file():
         return [_File(path, path.stem, False)]
     if not path.is_dir():
         raise HanmedError(f"{path}: no such file or folder.")
     found = [
         _File(file, file.relative_to(path).with_suffix("").as_posix(), True) if isinstance(file, Path) else file
-        for file in folders.walk(path, READABLE)
+        for file in folders.walk(path, is_readable)
     ]
     if not any(isinstance(file, _File) or file.may_hold_records for file in found):
         raise HanmedError(f"{path}: the folder has no records, such as .txt, .xlsx, .csv or .jsonl files.")
     return found
+
+
+def _by_content(request: Request) -> Format | None:
+    """Corpora name their tag files as they like: .dev, .char, .train."""
+    return READABLE[".bio"] if request.labels != "ignore" and is_a_tag_file(request.path) else None
 
 
 def _read_file(request: Request) -> Records:
@@ -49,7 +57,7 @@ def _read_file(request: Request) -> Records:
             with (copy := Path(scratch, "standard input.txt")).open("wb") as stream:
                 shutil.copyfileobj(sys.stdin.buffer, stream)
             yield from _read_file(replace(request, path=copy, name="1"))
-    elif not (own := READABLE.get(suffix)):
+    elif not (own := READABLE.get(suffix) or _by_content(request)):
         raise HanmedError(f"{path}: cannot read this kind of file. Save it as .xlsx, .csv, .docx, .txt or .jsonl.")
     elif not path.stat().st_size:
         raise HanmedError(f"{path}: the file is empty.")
@@ -104,7 +112,7 @@ class Source:
         on_note: Callable[[str], None] = _ignore,
     ) -> None:
         self._text_columns, self._labels, self._on_error, self._on_note = text_columns, labels, on_error, on_note
-        files = [file for path in paths for file in _files_of(path)]  # a wrong name fails before any work
+        files = [file for path in paths for file in _files_of(path, labels)]  # a wrong name fails before any work
         self._files = [self._unless_earlier_output(file, output) for file in files] if output else files
         self._count = self._expected = sum(isinstance(file, _File) for file in self._files)
         self.paths = [file.path for file in self._files if isinstance(file, _File) and file.path != STANDARD_INPUT]

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain, islice
 from typing import IO, Any
 
 from hanmed import tasks
 from hanmed.core.document import Document
 from hanmed.core.errors import HanmedError, TextColumnError
+from hanmed.core.task import WANT
 from hanmed.formats.labelled import json_forms, label_studio
+from hanmed.formats.labelled.json_forms import UnknownShapeError
 from hanmed.formats.limits import MAX_NESTING
 from hanmed.formats.order import Order
 from hanmed.formats.request import Records, Request
@@ -18,6 +21,8 @@ from hanmed.formats.text import UNDECODED, count_lines, read_lines, read_text
 from hanmed.formats.values import encoded
 
 _TEXT_KEYS = ("text", "originalText")
+_SHAPE = '{"text": "胃窦腺癌", "entities": [{"start": 0, "end": 2, "label": "SITE"}]}'
+_SHAPES_SAMPLED = 20  # records
 _KEYS_SAMPLED = 200  # records
 
 
@@ -38,6 +43,14 @@ def _load(source: str, request: Request, line: int) -> Any:
         raise HanmedError(f"{place}: not valid JSON ({error.msg}: column {error.colno}).") from None
     except (RecursionError, ValueError):
         raise HanmedError(f"{request.path}, line {line}: JSON nested too deeply, or a number too long.") from None
+
+
+def of_one_shape(found: Records, request: Request) -> Records:
+    """A file none of whose first records is of a known shape gets one error, and not one for each."""
+    first = list(islice(found, _SHAPES_SAMPLED))
+    if len(first) > 1 and all(isinstance(own, UnknownShapeError) for own in first):
+        raise HanmedError(f"{request.path}: its labels are in no form that hanmed reads. One that it does is {_SHAPE}")
+    yield from chain(first, found)
 
 
 def read_line_by_line(request: Request) -> Records:
@@ -107,8 +120,8 @@ def document_of(record: Any, number: int, place: str, request: Request) -> Docum
     if labels and request.labels != "ignore":
         json_forms.read_labels(labels, document, place)
         document.labelled = True
-    elif request.labels == "require":
-        raise HanmedError(f'{place}: no labels. A record with nothing to find needs "entities": [].')
+    elif request.labels == "require" and not isinstance(record.get(WANT), dict):
+        raise UnknownShapeError(f'{place}: no labels. A record with nothing to find needs "entities": [].')
     if labels and isinstance(record.get("needs_review"), bool):  # an earlier result; elsewhere "status" is the user's
         document.needs_review, document.status = record.pop("needs_review"), record.pop("status", None)
         _take_results(record, document)

@@ -1,5 +1,6 @@
 """Text and JSON files, whose content says more of their format than their name does."""
 
+from itertools import islice
 from pathlib import Path
 
 from hanmed.core.document import Document
@@ -15,6 +16,15 @@ def unlabelled(path: Path) -> HanmedError:
     return HanmedError(f"{path}: no labels. Expected {path.stem}.ann beside a .txt file, tag columns or JSON.")
 
 
+def is_a_tag_file(path: Path) -> bool:
+    """Whether its first lines are tokens and tags, whatever its name."""
+    try:
+        lines = list(islice(filter(str.strip, read_lines(path)), 3))
+    except (HanmedError, UnicodeError):
+        return False
+    return bool(lines) and all(line.startswith("-DOCSTART-") or bio.looks_like(line) for line in lines)
+
+
 def read(request: Request) -> Records:
     path, suffix = request.path, request.path.suffix.lower()
     if request.labels != "ignore" and suffix == ".txt" and (annotations := brat.annotations_of(path)):
@@ -24,9 +34,9 @@ def read(request: Request) -> Records:
     if first is None:
         raise HanmedError(f"{path}: the file is empty.")
     if records.is_lines(first, suffix):
-        yield from records.read_line_by_line(request)
+        yield from records.of_one_shape(records.read_line_by_line(request), request)
     elif suffix != ".txt":
-        yield from records.read_whole(request)
+        yield from records.of_one_shape(records.read_whole(request), request)
     elif request.labels != "ignore" and bio.looks_like(first):
         yield from bio.read(request)
     elif delimited.looks_like(path):

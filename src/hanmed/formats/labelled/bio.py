@@ -15,10 +15,17 @@ _LINE = re.compile(r"(\S+|\s?)[ \t](?:.*[ \t])?([BIMESO])(?:[-_](\S+))?\s*")
 _TAG = r"(?:O|[BIMES](?:[-_]\S+)?)"
 _IS_TAG = re.compile(_TAG).fullmatch
 _NUMBERED = re.compile(r"^\d+\t(?=[^\x00-\x7f]+\t|[^\w\s]\t|\w\t\S+\s*$)")  # a token's place in its sentence
+_PART_LAST = re.compile(r"(?<=[ \t])(?![BIMES][-_])(\S+)[-_]([BIMES])(?=\s*$)")
 _SENTENCE = re.compile(rf"((?:\S+ +)*?\S+)(?: *\t *| +\|\|\| +| +)({_TAG}(?:\s{_TAG})+)")
 
 
+def _part_first(line: str) -> str:
+    """Some corpora write SITE-B for B-SITE."""
+    return _PART_LAST.sub(r"\2-\1", line) if line.rstrip()[-2:-1] in ("-", "_") else line
+
+
 def looks_like(first_line: str) -> bool:
+    first_line = _part_first(first_line)
     return bool(_LINE.fullmatch(first_line) or _sentence(first_line))
 
 
@@ -56,7 +63,7 @@ def read(request: Request) -> Records:
     rows: list[tuple[str, str, str]] = []
     damaged, count = None, 0
     for number, line in enumerate(chain(read_lines(request.path), [""]), 1):
-        line = "" if line.startswith("-DOCSTART-") else _NUMBERED.sub("", line)
+        line = "" if line.startswith("-DOCSTART-") else _part_first(_NUMBERED.sub("", line))
         sentence, cause = _sentence(line) if len(line) > 8 else None, None
         if sentence is not None:
             rows += sentence
