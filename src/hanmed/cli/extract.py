@@ -37,6 +37,7 @@ def extract(
     patient_column: Annotated[str | None, Option(help="Also write a row for each patient and primary.")] = None,
     date_column: Annotated[str | None, Option(help="The reports' dates, for the patients' rows.")] = None,
     terms: options.TermsFile = None,
+    terms_label: options.TermsLabel = None,
     words: Annotated[bool, Option("--words", help="Add word boundaries, from a joint model.")] = False,
     resume: Annotated[bool, Option("--resume", help="Go on from where a stopped job was.")] = False,
     threads: options.Threads = None,
@@ -54,7 +55,7 @@ def extract(
         inputs or [], text_columns=text_columns or [], output=output, on_error=failures, on_note=failures.note
     )
     target = Output(output, source.paths, to) if output else None
-    loaded = load(model, terms=terms, threads=threads, device=device)
+    loaded = load(model, terms=terms, terms_label=terms_label, threads=threads, device=device)
     sheet = loaded.task.patient_sheet
     if patient_column and not sheet:
         raise HanmedError(f"--patient-column is not for the model {model}, which has no row for a patient.")

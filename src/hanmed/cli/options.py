@@ -13,7 +13,8 @@ TextColumns = Annotated[
     list[str] | None,
     Option("--text-column", help="The column or JSON key that holds the text. Repeat it to join several."),
 ]
-TermsFile = Annotated[Path | None, Option(help="A TOML file of terms to force, block and rename.")]
+TermsFile = Annotated[Path | None, Option(help="Your terms: a word list, a CSV or Excel table, or TOML.")]
+TermsLabel = Annotated[str | None, Option(help="The label of the terms of a word list.")]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use.", show_default="every core")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 ExtractionDevice = Annotated[str, Option("--device", help="cpu, cuda or cuda:N.")]

@@ -31,6 +31,7 @@ def serve(
         bool | None, Option("--open/--no-open", help="Open the page in a browser.", show_default="from a terminal")
     ] = None,
     terms: options.TermsFile = None,
+    terms_label: options.TermsLabel = None,
     threads: options.Threads = None,
     device: options.ExtractionDevice = "cpu",
 ) -> None:
@@ -55,7 +56,10 @@ def serve(
         raise HanmedError("Two of these models have the same name. Rename one folder.")
     if terms and len(given) > 1:
         raise HanmedError(f"--terms belongs to one model. Name it, as in: hanmed serve {given[0]} --terms {terms}")
-    loaded = {name: load(m, terms=terms, threads=threads, device=device) for name, m in zip(names, given, strict=True)}
+    loaded = {
+        name: load(m, terms=terms, terms_label=terms_label, threads=threads, device=device)
+        for name, m in zip(names, given, strict=True)
+    }
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

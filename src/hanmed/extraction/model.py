@@ -41,13 +41,14 @@ class Model:
         *,
         threads: int,
         terms: TermsSource | None = None,
+        terms_label: str | None = None,
         folder: ModelFolder | None = None,
         device: str = "cpu",
     ) -> None:
         self.manifest = manifest
         self.threads = threads
         self.folder, self.device = folder, device
-        self.terms = None if terms is None else Terms(terms, manifest, vocabulary)
+        self.terms = None if terms is None else Terms(terms, manifest, vocabulary, terms_label)
         # The same for models that give the same results.
         self.identity = (
             f"{__version__} {device} {folder and folder.checksums} {manifest} {self.terms and self.terms.identity}"
@@ -119,11 +120,17 @@ def open_scorers(folder: ModelFolder, device: str = "cpu") -> list[OnnxScorer]:
 
 
 def load(
-    model: str | Path, *, terms: TermsSource | None = None, threads: int | None = None, device: str = "cpu"
+    model: str | Path,
+    *,
+    terms: TermsSource | None = None,
+    terms_label: str | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
 ) -> Model:
     """Load a bundled model by name, or a model folder. By default `pipe` uses every core.
 
-    `terms` is a TOML file, or a dict of the same shape, of terms to force, block and rename.
+    `terms` is a TOML file, or a dict of the same shape, of terms to add, block and rename; or a list of
+    terms as CSV, Excel or plain text, with `terms_label` as the label of those that have none.
     `device` is cpu, cuda or cuda:N.
     """
     if threads is not None and threads < 1:
@@ -136,6 +143,7 @@ def load(
         open_scorers(folder, device),
         threads=threads,
         terms=terms,
+        terms_label=terms_label,
         folder=folder,
         device=device,
     )
