@@ -17,7 +17,7 @@ _LONGEST_BARE_ITEM = 10
 _MOST_CLAUSES = 12
 # What may stand between a word and the verdict on it.
 _FILLER = re.compile(
-    r"(?:[等均都亦也仍尚的病史瘤灶:( )”\"-]|诊断|症状|体征|表现|予以?|征象?|改变|明确|明显|可以?|已经?|被"
+    r"(?:[等均都亦也仍尚的病史瘤灶:( )”\"-]|□[有是]|诊断|症状|体征|表现|予以?|征象?|改变|明确|明显|可以?|已经?|被"
     r"|基本|暂时?|目前|形成|检查|试验|结果|为|呈|考虑|是){0,8}$"
 )
 _CLOSING = re.compile(r"[,。;!? )大]*")

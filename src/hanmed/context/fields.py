@@ -30,5 +30,7 @@ ROLE = Field(
         "contraindication": Name("Contraindication", "禁忌"),
         "caution": Name("Caution", "慎用"),
         "adverse_reaction": Name("Adverse reaction", "不良反应"),
+        "interaction": Name("Interaction", "相互作用"),
+        "excipient": Name("Excipient", "辅料"),
     },
 )

@@ -32,6 +32,7 @@ class Reading:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self._asserted: dict[tuple[int, int], Assertion] = {}
 
     @cached_property
     def clauses(self) -> Units:
@@ -72,7 +73,9 @@ class Reading:
         return self._around(self.sentences, start, end)
 
     def assertion(self, start: int, end: int) -> Assertion:
-        return self._assertions.about(start, end)
+        if not (found := self._asserted.get((start, end))):
+            found = self._asserted[start, end] = self._assertions.about(start, end)
+        return found
 
     def assertions(self, spans: Sequence[Span]) -> list[Assertion]:
         """Of entities in text order, whose own words are no cues."""

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # What a cue loses by standing in an earlier clause, in a later one, and before a semicolon or behind another cue.
 _EARLIER, _LATER, _REMOTE = 1.5, 3.6, 3.5
+_NO_ROLE = "none"
 _LEAST = 0.5
 
 
@@ -61,4 +62,7 @@ class Roles:
                 # The dosage section names the diseases that each dose is for.
                 role = heading if heading != "dosage" else "indication" if kind == "condition" else ""
                 candidates += [(table("roles")["headings"][heading], role)] if role else []
-        return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
+            elif heading == "interaction" and kind != "person":  # what the two do together
+                candidates.append((_LEAST, "adverse_reaction" if kind == "condition" else heading))
+        role = max(candidates, key=lambda candidate: candidate[0])[1] if candidates else _NO_ROLE
+        return None if role == _NO_ROLE else role

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from hanmed.core.lexicon import Lexicon, spellings
 
 _LOOK_BACK = 40
-_END = r"(?:[,。;!? )]|$)"
+_END = r"(?:[,。;!? )”\"]|$)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,16 +67,22 @@ def _lexicon(name: str) -> Lexicon[list[Rule]]:
     return Lexicon(rules)
 
 
+def _holds(rule: Rule, text: str, start: int, end: int) -> bool:
+    if rule.after and not rule.after.match(text, end):
+        return False
+    return not rule.before or bool(rule.before.search(text, max(start - _LOOK_BACK, 0), start))
+
+
 def find_cues(name: str, text: str) -> list[Cue]:
     """In text order. A cue follows the first of its rules whose conditions hold."""
     cues = []
     for start, end, rules in _lexicon(name).find(text):
+        settled = set()
         for rule in rules:
-            if (not rule.after or rule.after.match(text, end)) and (
-                not rule.before or rule.before.search(text, max(start - _LOOK_BACK, 0), start)
-            ):
+            if rule.only not in settled and _holds(rule, text, start, end):
                 if rule.says != "nothing":
                     cues.append(Cue(start, end, rule))
-                if rule.only != ("food",):  # the next rule says what it means for anything else
+                if rule.only not in (("food",), ("drug",)):  # the next rule says what it means for anything else
                     break
+                settled.add(rule.only)
     return cues

@@ -1,13 +1,14 @@
 """The sections of a record, by the headings of sections.toml."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from hanmed.context.rules import table
 from hanmed.core.lexicon import Lexicon, spellings
 
 _BRACKETED = re.compile(r"【([^【】]{1,16})】:?|\[([\u4e00-\u9fff]{2,10})\]:?")
+_OF_REPORTS = ("family", "request", "findings", "diagnosis", "of_notes")
 _AFTER_A_HEADING = re.compile(r" ?:| (?=\S)")
 
 
@@ -26,6 +27,13 @@ def _headings() -> Lexicon[str]:
 
 def kind_of_heading(heading: str) -> str | None:
     return next((kind for *_, kind in _headings().find(heading)), None)
+
+
+@lru_cache(maxsize=256)
+def kind_of_column(heading: str) -> str | None:
+    """That of a table's heading which is wholly the heading of an insert's section."""
+    found = [kind for start, end, kind in _headings().find(heading) if end - start == len(heading)]
+    return found[0] if found and found[0] not in _OF_REPORTS else None
 
 
 def find_sections(text: str) -> list[Section]:
