@@ -39,7 +39,7 @@ class Field:
     """An entity's attribute, a document's value, or a part of either. Any of them may be null."""
 
     key: str
-    kind: type | tuple[Field, ...]  # str, int, float or bool; or the fields of a nested record
+    kind: type | tuple[Field, ...]  # str, int, float, bool, dict of texts by name, or the fields of a nested record
     name: Name
     many: bool = False  # it is a list of its kind
     choices: Mapping[str, Name] = field(default_factory=dict)

@@ -10,7 +10,13 @@ from hanmed.core.document import REASON_FIELDS
 from hanmed.core.schema import Field
 from hanmed.core.task import Task
 
-_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+_TYPES = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    dict: pa.map_(pa.string(), pa.string()),
+}
 
 
 def _struct(fields: Iterable[Field]) -> Any:

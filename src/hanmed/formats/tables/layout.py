@@ -3,12 +3,24 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from hanmed.context.sections import kind_of_column
 from hanmed.core.errors import HanmedError, TextColumnError
 from hanmed.core.legibility import fault_of
 from hanmed.core.reasons import GARBLED
 from hanmed.formats.tables.cells import TEXT_KINDS, Kind, heading_key, is_medical, is_prose, kind_of
 from hanmed.formats.tables.header import find_header
 from hanmed.formats.tables.sheet import Sheet, Uncalculated, filled
+
+_ONLY_OF_INSERTS = frozenset(
+    ["ingredients", "indication", "contraindication", "caution", "adverse_reaction", "interaction"]
+)
+
+
+def insert_sections(headings: Sequence[str]) -> list[int]:
+    """The columns of a table that has one for each section of a package insert."""
+    kinds = [kind_of_column(heading_key(heading)) for heading in headings]
+    is_of_inserts = len(_ONLY_OF_INSERTS.intersection(kinds)) > 1
+    return [at for at, kind in enumerate(kinds) if kind] if is_of_inserts else []
 
 
 def by_heading(headings: Sequence[str], named: Sequence[str]) -> list[int] | None:
@@ -17,6 +29,8 @@ def by_heading(headings: Sequence[str], named: Sequence[str]) -> list[int] | Non
     if chosen := [keys.index(name) for name in named if name in keys]:
         return chosen
     kinds = list(map(kind_of, headings))
+    if Kind.CERTAIN_TEXT not in kinds and (sections := insert_sections(headings)):
+        return sections
     certain, whole, findings, impression = ([at for at, own in enumerate(kinds) if own is kind] for kind in TEXT_KINDS)
     if certain or (whole and not findings and not impression):
         return (certain or whole) if len(certain or whole) == 1 else None

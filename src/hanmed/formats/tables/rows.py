@@ -8,6 +8,7 @@ from typing import Any
 from python_calamine import CellError
 
 from hanmed import tasks
+from hanmed.context.sections import kind_of_column
 from hanmed.core.document import Document
 from hanmed.core.errors import HanmedError, TextColumnError
 from hanmed.core.reasons import INCOMPLETE, NO_VALUE
@@ -32,10 +33,14 @@ _ERROR_VALUE = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CAL
 @cache
 def _gold_headings() -> dict[str, str]:
     """With their labels. Only a task that is scored by its values can have a table as its gold."""
-    schemas = (task.schema for task in tasks.bundled() if task.is_scored_by_value)
-    return {
-        key.lower(): label for schema in schemas for label, name in schema.labels.items() for key in (label, name.zh)
+    scored = [task for task in tasks.bundled() if task.is_scored_by_value]
+    labels = {
+        label: name
+        for task in scored
+        for label, name in task.schema.labels.items()
+        if label not in task.labels_without_columns
     }
+    return {key.lower(): label for label, name in labels.items() for key in (label, name.zh)}
 
 
 def _gold_columns(sheet: Sheet) -> dict[int, str]:
@@ -53,6 +58,16 @@ def _lacks_its_value(cell: object) -> bool:
     if isinstance(cell, str):
         return isinstance(cell, Uncalculated) or (cell.startswith("#") and bool(_ERROR_VALUE.fullmatch(cell)))
     return isinstance(cell, CellError) or cell == 0
+
+
+def _under_its_heading(heading: str, text: str) -> str:
+    """The cell of an insert's section, as the insert would have it: the heading gives its entities their role."""
+    key = heading_key(heading)
+    return (
+        f"【{key}】{text.strip()}"
+        if kind_of_column(key) and text.strip() and not text.lstrip().startswith("【")
+        else text
+    )
 
 
 def _some(numbers: Sequence[int]) -> str:
@@ -176,7 +191,8 @@ class _Reader:
         texts = [cells[column] for column in self._text_columns]
         if any(map(_lacks_its_value, texts)):
             document.gap = NO_VALUE
-        own = (str(text) for text in texts if not isinstance(text, CellError))
+        readable = ((at, str(cells[at])) for at in self._text_columns if not isinstance(cells[at], CellError))
+        own = (_under_its_heading(self._headings[at], text) for at, text in readable)
         document.text = "\n".join(filter(None, [document.text, *own]))
 
     def _continue(self, document: Document, line: Line, above: dict[int, Any]) -> None:
