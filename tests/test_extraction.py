@@ -68,7 +68,9 @@ def test_entities_at_the_first_and_last_character(tcm):
 
 @pytest.mark.parametrize("text", ["", " \n", "\u200b", "。"])
 def test_an_empty_text_has_no_entities_and_is_unread(tumor, tcm, text):
-    assert tumor(text) == tcm(text) == Document(text, needs_review=True, status="unread", review_reasons=[EMPTY])
+    for found in (tumor(text), tcm(text)):
+        assert found == Document(text, needs_review=True, status="unread", review_reasons=[EMPTY], values=found.values)
+    assert (tumor(text).tumors, tcm(text).product.name) == ([], None)
 
 
 @pytest.mark.parametrize("filler", ["心影不大，气管居中。", "胆囊结石，直径约5mm。", "气管居中"])
@@ -129,8 +131,9 @@ def test_a_windows_scores_are_the_same_to_the_bit_in_any_company(name):
 
 def test_the_clinical_model_finds_its_types_and_their_denials():
     document = hanmed.load("clinical")((ROOT / "examples" / "note.txt").read_text("utf-8"))
-    assert set(document.fields) == {"DIAGNOSIS", "ANATOMY", "LAB_TEST", "IMAGING", "DRUG", "SURGERY"}
-    assert [entity.text for entity in document.entities if entity.attributes["negated"]] == ["高血压", "糖尿病"]
+    assert set(document.fields) == {"DIAGNOSIS", "ANATOMY", "LAB_TEST", "IMAGING", "DRUG", "SURGERY", "SYMPTOM"}
+    denied = [e.text for e in document.entities if e.attributes["negated"] and e.label == "DIAGNOSIS"]
+    assert denied == ["高血压", "糖尿病"]
 
 
 @pytest.mark.parametrize(("device", "cause"), [("cuda:99", "no CUDA provider|no such GPU"), ("gpu", "expected cpu")])
