@@ -28,6 +28,16 @@ clinical.test := clinical/test.jsonl
 tcm.teachers := tcm-teacher.0 tcm-teacher.1 tcm-teacher.2 tcm.0 tcm.1
 tumor.teachers := tumor-teacher.0 tumor-teacher.1 tumor-teacher.2 tumor.0
 clinical.teachers := clinical-teacher.0 clinical-teacher.1 clinical-teacher.2 clinical.0 clinical.1
+# What each distilled model is then continued on, from build/labels. A file that stands twice weighs double.
+tcm.dev := contest-inserts inserts
+tcm.labels := $(tcm.dev:%=%.train) inserts.train invented-inserts invented-inserts
+tcm.continuing := epochs=10 dropout=0.2 augmentation.lexicon=0.6 augmentation.swap=0.25
+tumor.dev := train new-hospital tumor-notes tumor-imaging invented-reports
+tumor.labels := $(tumor.dev:%=%.train) invented-reports.train
+tumor.continuing := epochs=16 learning_rate=2.5e-3 dropout=0.2 augmentation.invented=0.4 augmentation.rewrite=0.3
+clinical.dev := notes clinical-passages
+clinical.labels := $(clinical.dev:%=%.train) invented-notes
+clinical.continuing := epochs=14 learning_rate=1.2e-3 dropout=0.15 augmentation.lexicon=0.4 augmentation.swap=0.3
 
 data = $(foreach file,$($(1).data),"$(DATA)/$(file)")
 teachers = $(addprefix build/teachers/,$($(1).teachers))
@@ -56,19 +66,28 @@ test-windows:
 kit: .venv-kit/installed
 	.venv-kit/$(BIN)/python kit/build.py $(SYSTEM) build $(PYTHONS)
 
-$(TASKS:%=model-%): model-%: $$(call teachers,%) | .venv/installed
-	$(TRAIN) $* $(call data,$*) $(addprefix --teacher ,$(call teachers,$*)) --unlabelled "$(DATA)/$($*.unlabelled)" \
+$(TASKS:%=model-%): model-%: build/base/% build/labels
+	$(TRAIN) $* $(foreach name,$($*.labels),build/labels/$(name).jsonl) $(foreach name,$($*.dev),--dev build/labels/$(name).dev.jsonl) \
+		--from $< $(addprefix --set ,$($*.continuing)) \
 		--test "$(DATA)/$($*.test)" --notes docs/cards/$*.md -o "$(MODELS)/$*" --overwrite $(OPTIONS)
+
+$(TASKS:%=build/base/%): build/base/%: $$(call teachers,%) | .venv/installed
+	$(TRAIN) $* $(call data,$*) $(addprefix --teacher ,$(call teachers,$*)) --unlabelled "$(DATA)/$($*.unlabelled)" \
+		-o $@ $(OPTIONS)
+
+build/labels: $(wildcard labels/*.jsonl) | .venv/installed
+	$(DEV)/python tools/join_labels.py "$(DATA)" $@
+	touch $@
 
 build/teachers/%: | .venv/installed
 	$(TRAIN) $(basename $*) $(call data,$(subst -teacher,,$(basename $*))) --set seed=$(subst .,,$(suffix $*)) \
 		-o $@ $(OPTIONS)
 
-benchmark: $(TASKS:%=build/spacy/%/model-best) .venv/benchmark
+benchmark: $(TASKS:%=build/spacy/%/model-best) build/labels .venv/benchmark
 	$(DEV)/python benchmarks/accuracy.py "$(DATA)" docs/calibration.svg
 	$(DEV)/python benchmarks/attributes.py "$(DATA)"
 	$(DEV)/python benchmarks/exports.py "$(DATA)"
-	$(DEV)/python benchmarks/continuing.py "$(DATA)"
+	$(DEV)/python benchmarks/cards.py "$(DATA)" build/labels docs/flag.svg
 	$(DEV)/python benchmarks/speed.py "$(DATA)" build/spacy docs/speed.svg
 	$(DEV)/python benchmarks/reviewing.py "$(DATA)"
 	$(DEV)/python benchmarks/scale.py

@@ -18,7 +18,8 @@ def calibration_bins(evaluation: Evaluation) -> list[tuple[float, float, int]]:
     measure, points = evaluation.measures[0], []
     for gold, predicted in zip(evaluation.gold, evaluation.predicted, strict=True):
         scores = {}
-        for entity in sorted(predicted.entities, key=lambda entity: entity.score):
+        scored = (entity for entity in predicted.entities if entity.label not in evaluation.left_out)
+        for entity in sorted(scored, key=lambda entity: entity.score):
             alone = hanmed.Document(gold.text, entities=[entity], fields={entity.label: [entity.text]})
             scores |= dict.fromkeys(scoring.items_of(measure, evaluation.task)(alone), entity.score)
         right = scoring.items_of(measure, evaluation.task)(gold)

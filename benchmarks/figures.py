@@ -42,3 +42,13 @@ def calibration_plot(curves: dict[str, list[tuple[float, float, int]]], path: Pa
         axes.set_title(name, fontsize=9)
     panels[0].set_ylabel("Share that is right")
     save(figure, path)
+
+
+def flag_plot(curves: dict[str, list[tuple[float, float]]], path: Path) -> None:
+    """For each test set, the share of records that is unflagged and the share of those that is right."""
+    figure, panels = _panels(len(curves), sharey=True)
+    for axes, (name, points) in zip(panels, curves.items(), strict=True):
+        axes.plot(*zip(*points, strict=True), marker="o", color=COLOURS["hanmed"])
+        axes.set(title=name, xlabel="Unflagged, %")
+    panels[0].set_ylabel("Of those, wholly right, %")
+    save(figure, path)

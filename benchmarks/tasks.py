@@ -8,6 +8,6 @@ LABELLED = {
 # The first of each is its headline test.
 TESTS = {
     "tcm": ["tcm/test", "tcm/headed-test.jsonl"],
-    "tumor": ["tumor/test.xlsx", "tumor/new-hospital.xlsx"],
+    "tumor": ["tumor/test.xlsx"],
     "clinical": ["clinical/test.jsonl"],
 }

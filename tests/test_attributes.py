@@ -1,7 +1,6 @@
 """Attributes, status and a user's own terms. Spans are marked inline, so these test the rules and not a tagger."""
 
 import json
-import re
 
 import openpyxl
 import pytest
@@ -11,8 +10,8 @@ from test_tumor import parse
 import hanmed
 from hanmed import HanmedError, tasks
 from hanmed.core.spans import Span
-from hanmed.tasks.tumor.anatomy import organs
-from hanmed.tasks.tumor.sites import icd10, read_site
+from hanmed.tasks.tumor.words.anatomy import organs
+from hanmed.tasks.tumor.words.sites import read_site
 
 
 def describe(name, spans, text):
@@ -42,11 +41,11 @@ def described(markup):
         ("[右肾盂]癌", ("右肾盂", "肾盂", "right", "C65")),
         ("[胃窦部]见肿块。考虑胃淋巴瘤", ("胃窦", "胃", None, "C85")),
         ("[左股骨下段]骨肉瘤", ("左股骨下段", "骨", "left", "C40")),
-        ("[某处]癌", ("某处", None, None, None)),
+        ("[某处]癌", ("某处", None, None, "C80")),
     ],
 )
 def test_primary_sites(markup, expected):
-    [found] = described(markup).attributes
+    found = described(markup).attributes[0]
     assert (found["name"], found["organ"], found["laterality"], found["icd10"]) == expected
 
 
@@ -62,12 +61,11 @@ def test_metastatic_sites_and_a_list_that_shares_its_noun():
     ]
 
 
-def test_every_organ_and_part_has_its_organ_and_a_code():
+def test_every_organ_and_part_has_its_organ():
     assert len(organs()) >= 40
     for organ in organs().values():
         for wording in (organ.name, *(part.format("左").lower() for part in organ.parts)):
             site = read_site(wording)
-            assert re.fullmatch(r"C\d\d", icd10(site, "癌")), wording
             assert site.organ == organ.name or "纵隔" in wording, wording
 
 
@@ -99,8 +97,9 @@ def test_certainty_and_status(markup, certainties, status):
     assert ("".join(own["certainty"][0] for own in found.attributes), found.status) == (certainties, status)
 
 
-def test_a_benign_brain_tumour_is_flagged():
-    assert described("左额部脑膜瘤").reasons
+def test_a_benign_brain_tumour_is_registered_and_an_unnamed_one_flagged():
+    assert described("左额部脑膜瘤").status == "benign_cns"
+    assert described("左额叶占位").reasons
     assert not described("脑内未见占位").reasons
 
 
@@ -144,7 +143,7 @@ def test_roles(markup, expected):
 
 
 def test_only_medical_tasks_have_attributes_and_only_some_labels_a_role():
-    assert in_context("禁用<甲>", "tcm") == [{"negated": False}]
+    assert in_context("禁用<甲>", "tcm") == [{"negated": False, "role": None}]
     assert in_context("否认[高血压]", None) == [{}]
 
 

@@ -24,7 +24,18 @@ def python(code, cwd):
 def test_a_pipe_gets_json_lines_which_read_back_as_input_and_as_gold(command, tmp_path):
     line = command("extract", "tumor", "--text", REPORT).stdout
     document = json.loads(line)
-    assert list(document) == ["id", "text", "meta", "needs_review", "fields", "entities", "review_reasons", "status"]
+    assert list(document) == [
+        "id",
+        "text",
+        "meta",
+        "needs_review",
+        "fields",
+        "entities",
+        "review_reasons",
+        "status",
+        "tumors",
+        "ruled_out",
+    ]
     assert document["fields"] == {"PRIMARY_SITE": ["右肺上叶"], "METASTATIC_SITE": ["纵隔淋巴结"]}
     assert list(document["entities"][0]) == ["start", "end", "label", "text", "score", "attributes"]
     (tmp_path / "a.jsonl").write_text(line, "utf-8")

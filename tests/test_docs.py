@@ -14,7 +14,7 @@ from conftest import ROOT, Server, inserts, reports, write_jsonl
 from hanmed import tasks
 from hanmed.research.study import STUDIES, load_study
 from hanmed.tagging.folder import BUNDLED
-from hanmed.tasks.tumor.record import RULES
+from hanmed.tasks.tumor.rules.named import RULES
 from hanmed.training.recipe import RECIPES, Recipe, flatten, load_recipe
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]

@@ -51,19 +51,16 @@ def test_the_users_cells_come_back_unchanged_with_fields_beside_them(cli, tmp_pa
     assert written["说明"] == [["科室", "代码"], ["放射科", 3]]
     assert [row[:5] for row in written["报告"]] == rows
     added = [row[5:] for row in written["报告"]]
-    assert dict(zip(added[2][:-2], added[3], strict=False)) == {
-        "肿瘤原发部位": "右肺上叶",
-        "原发病灶大小": "3.2cm×2.7cm",
-        "转移部位 (2)": "纵隔淋巴结",
-        "状态": "恶性",
-        "原发部位规范名": "右肺上叶",
-        "建议ICD-10": "C34",
-        "侧别": "右",
-        "确定性": "明确",
-        "病灶大小(mm)": "32×27",
-        "疑似转移部位": None,
-    }
-    assert added[2][-2:] == ["需复核", "复核原因"]
+    assert [(heading, cell) for heading, cell in zip(added[2], added[3], strict=True) if cell] == [
+        *[("状态", "恶性"), ("需复核", "否"), ("原发部位规范名", "右肺上叶"), ("建议ICD-10", "C34.1"), ("侧别", "右")],
+        *[("形态学编码", "8010/3"), ("确定性", "明确"), ("肿瘤原发部位", "右肺上叶"), ("原发病灶大小", "3.2cm×2.7cm")],
+        *[
+            ("转移部位 (2)", "纵隔淋巴结"),
+            ("诊断依据", "影像或内镜"),
+            ("病灶大小(mm)", "32×27"),
+            ("解剖学编码", "C34.1"),
+        ],
+    ]
     assert [list(filter(None, row)) for row in added[5:]] == [["无", "否"], ["未读取", "是", "记录没有文本。"]]
 
 
@@ -73,7 +70,7 @@ def test_every_sheet_and_workbook_is_read_and_kept(cli, tmp_path):
     cli("extract", "tumor", "a.xlsx", "b.xlsx", "-o", "out.xlsx")
     written = cells(tmp_path / "out.xlsx")
     assert list(written) == ["Jan", "Feb", "jan (2)"]
-    assert [row[1] for row in written["Jan"]] == ["PRIMARY_SITE", "右肺上叶"]
+    assert [row[1] for row in written["Jan"]] == ["status", "malignant"]
 
 
 def test_a_hidden_sheet_stays_hidden(cli, tmp_path):
@@ -202,6 +199,6 @@ def test_a_result_workbook_is_pleasant_to_work_in(cli, tmp_path):
     (tmp_path / "a.csv").write_text(f"标题\n序号,描述\n1,{NORMAL}\n2,考虑恶性肿瘤。", "utf-8")
     cli("extract", "tumor", "a.csv", "-o", "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A3", "A2:N4")
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A3", "A2:AB4")
     assert sheet.column_dimensions["B"].width > 60 > sheet.column_dimensions["A"].width
-    assert [(cell.value, cell.fill.fill_type) for cell in sheet["M"][2:]] == [("否", None), ("是", "solid")]
+    assert [(cell.value, cell.fill.fill_type) for cell in sheet["D"][2:]] == [("否", None), ("是", "solid")]

@@ -21,7 +21,7 @@ def edit(folder, **changes):
     path.write_text(json.dumps(json.loads(path.read_bytes()) | changes), "utf-8")
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
+@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3"])
 def test_a_folder_of_each_format_opens_and_answers_as_it_did(name):
     """Never regenerate these files: they stand for what users have stored."""
     expected = json.loads((STORED / f"{name}.jsonl").read_bytes())

@@ -112,7 +112,7 @@ def test_the_page(toy, tmp_path):
 def test_no_source_file_outside_the_tasks_names_one_or_its_labels_or_attributes():
     schemas = [task.schema for task in tasks.bundled()]
     names = {task.name for task in tasks.bundled()} | {label for schema in schemas for label in schema.labels}
-    keys = {field.key for schema in schemas for field in (*schema.attributes, *schema.values)}
+    keys = {field.key for schema in schemas for field in (*schema.attributes, *schema.values)} - {"result", "date"}
     source = ROOT / "src/hanmed"
     for path in [*source.rglob("*.py"), *source.rglob("*.js")]:
         if (folder := path.relative_to(source).parts[0]) != "tasks":

@@ -174,7 +174,7 @@ def test_in_chinese_behind_a_token_with_an_unclear_table(visit, tmp_path):
         page.keyboard.press("Enter")
         expect(page.locator(".drop")).to_be_visible()
         page.locator("#language").click()
-        page.get_by_text("中药说明书").click()
+        page.get_by_text("药品说明书").click()
         table = {"name": "a.csv", "mimeType": "text/csv", "buffer": f"甲,乙\n{rows}".encode("gbk")}
         page.locator("[type=file]").set_input_files(table)
         page.get_by_label("乙").check()

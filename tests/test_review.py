@@ -118,7 +118,6 @@ def test_a_stale_window_cannot_overwrite(server):
         ([(-2, 1, "PRIMARY_SITE")], "not within the text"),
         ([(2, 3, "PRIMARY_SITE")], "blank"),
         ([(0, 1, "OTHER")], "labels are"),
-        ([(0, 2, "PRIMARY_SITE"), (1, 2, "PRIMARY_SIZE")], "overlap"),
     ],
 )
 def test_a_mark_that_makes_no_sense_changes_nothing(server, marks, cause):
@@ -130,7 +129,7 @@ def test_a_mark_that_makes_no_sense_changes_nothing(server, marks, cause):
 
 def test_pages_go_flagged_first_and_do_not_shift_under_review(server):
     batch = Batch(
-        server, {"a.jsonl": lines("左额叶脑膜瘤。" if n % 3 == 0 else f'未见"异常"Ab{n}。' for n in range(170))}
+        server, {"a.jsonl": lines("左额叶占位。" if n % 3 == 0 else f'未见"异常"Ab{n}。' for n in range(170))}
     )
     assert batch.finished()["flagged"] == 57
     seen, page = [], {"more": True}
@@ -217,3 +216,25 @@ def test_a_damaged_database_is_named(tmp_path):
     (tmp_path / FILE).write_bytes(b"damaged" * 99)
     with pytest.raises(HanmedError, match="cannot be opened"):
         Database(tmp_path)
+
+
+def test_a_corrected_attribute_reaches_the_card_and_its_columns(server):
+    batch = Batch(server, {"a.jsonl": lines(["右肺上叶癌，肝转移。"])})
+    batch.finished()
+    site, spread = batch("GET", "/records/1").json()["entities"]
+    site["attributes"] |= {"icd10": "C33", "laterality": None}
+    spread["attributes"]["certainty"] = "suspected"
+    [card] = batch.correct(1, entities=[site, spread]).json()["tumors"]
+    assert (card["icd10"], card["laterality"], card["metastases"][0]["certainty"]) == ("C33", None, "suspected")
+    assert ",C33," in batch("GET", "/download/results.csv").text
+
+
+def test_overlapping_entities_survive_a_correction(server):
+    batch = Batch(server, {"a.jsonl": lines(["患者诉腰酸。"])}, model="clinical")
+    batch.finished()
+    marks = [{"start": 3, "end": 5, "label": "SYMPTOM"}, {"start": 3, "end": 4, "label": "ANATOMY"}]
+    batch.correct(1, entities=marks)
+    assert json.loads(batch("GET", "/download/results.jsonl").text)["fields"] == {
+        "SYMPTOM": ["腰酸"],
+        "ANATOMY": ["腰"],
+    }

@@ -69,7 +69,7 @@ def test_csv_keeps_the_users_cells_and_defuses_only_formulas(cli, tmp_path):
         csv.writer(stream).writerows([["值", "text"], *([cell, NORMAL] for cell in cells)])
     cli("extract", "tumor", "a.csv", "-o", "out.csv")
     header, *rows = read_csv("out.csv")
-    assert header[:3] == ["值", "text", "肿瘤原发部位"]
+    assert header[:3] == ["值", "text", "状态"]
     assert [row[0] for row in rows] == cells[:6] + ["'" + cell for cell in cells[6:]]
 
 
@@ -181,11 +181,11 @@ def test_one_row_for_each_patient_and_primary(cli, tmp_path):
         csv.writer(stream).writerows(rows)
     arguments = ["extract", "tumor", "a.csv", "--patient-column", "住院号", "--date-column", "日期", "-o"]
     cli(*arguments, "out.jsonl")
-    header, lung, left, right, *unknown = read_csv("out.patients.csv")
-    assert dict(zip(header, lung, strict=True)) == {
+    header, lung, breast, *unknown = read_csv("out.patients.csv")
+    assert dict(zip(header[:12], lung, strict=False)) == {
         "住院号": "001",
         "原发部位": "右肺上叶",
-        "建议ICD-10": "C34",
+        "建议ICD-10": "C34.1",
         "侧别": "右",
         "确定性": "明确",
         "首次日期": "2024-01-05",
@@ -196,9 +196,8 @@ def test_one_row_for_each_patient_and_primary(cli, tmp_path):
         "来源行": "2,4,5",
         "冲突": "",
     }
-    assert (left[1], left[-1]) == ("左乳腺", "各报告的侧别不一致")
-    assert right[1] == "右乳腺" and "日期" in right[-1]
-    assert [(row[-2], row[-1]) for row in unknown] == [("8", "缺少患者编号"), ("9", "缺少患者编号")]
+    assert breast[3] == "双侧" and "各报告的侧别不一致" in breast[11] and "日期" in breast[11]
+    assert [row[10:12] for row in unknown] == [["8", "缺少患者编号"], ["9", "缺少患者编号"]]
 
     cli(*arguments, "out.xlsx")
     book = openpyxl.load_workbook("out.xlsx")

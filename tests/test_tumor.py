@@ -9,15 +9,16 @@ from random import Random
 import pytest
 
 from hanmed import Document
-from hanmed.context.reading import Reading
 from hanmed.core.segments import document_of, segments_of
 from hanmed.core.spans import Span
 from hanmed.tagging.folder import Member
 from hanmed.tagging.voting import best_per_fold, vote
-from hanmed.tasks.tumor import TASK, record, sizes
-from hanmed.tasks.tumor.anatomy import organ_of
+from hanmed.tasks.tumor import TASK
 from hanmed.tasks.tumor.augmentation import invented, rewriting
-from hanmed.tasks.tumor.registry import describe
+from hanmed.tasks.tumor.cards.description import describe
+from hanmed.tasks.tumor.rules import named
+from hanmed.tasks.tumor.words import sizes
+from hanmed.tasks.tumor.words.anatomy import organ_of
 from hanmed.training.augmentation import shuffled
 from hanmed.training.vocabulary import build_vocabulary
 
@@ -46,6 +47,7 @@ def fields(markup):
     [
         "[右肺上叶]癌，{纵隔淋巴结}转移。",
         "[右乳]癌术后，未见骨转移。",
+        "[右肺]癌，{右肺门}、{纵隔淋巴结}转移。",
         "[胃体]癌，双肺未见转移，{肝}转移。",
         "[右肺中叶]癌，不除外{脑}转移。",
         "[升结肠]ca可能性大{双肺}多发转移瘤肝囊肿",
@@ -59,7 +61,8 @@ def fields(markup):
     ],
 )
 def test_the_bundled_model(tumor, markup):
-    assert tumor(parse(markup)[0]).fields == fields(markup)
+    found = tumor(parse(markup)[0]).fields
+    assert {label: found[label] for label in LABELS.values() if label in found} == fields(markup)
 
 
 def test_a_cancer_without_a_site_needs_review(tumor):
@@ -105,7 +108,7 @@ def test_a_cancer_without_a_site_needs_review(tumor):
 )
 def test_rules(rule, before, after):
     text, spans = parse(before)
-    assert record.settle(record.apply_rules(spans, Reading(text), [rule]), Reading(text), [rule]) == parse(after)[1]
+    assert named.chosen(named.apply_rules(spans, TASK.read(text), [rule]), TASK.read(text), [rule]) == parse(after)[1]
 
 
 @pytest.mark.parametrize(
@@ -116,19 +119,20 @@ def test_rules(rule, before, after):
         ("[肺]癌,{肝}转移。骨转移", True),
         ("[肺]癌,{肝}、脾转移", True),
         ("[肺]癌,肝、{脾}转移", True),
-        ("[肺]癌。[胃]癌", True),
+        ("[肺]癌。[胃]癌", False),
+        ("[胃窦]癌。[贲门]癌", True),
         ("[左乳]肿块<2cm>,即<20mm>。[左侧乳腺]癌", False),
         ("[肺]癌,<2cm>及<3cm>", True),
     ],
 )
 def test_likely_omissions_and_second_tumours_need_review(markup, doubtful):
     text, spans = parse(markup)
-    assert bool(describe(spans, Reading(text)).reasons) == doubtful
+    assert bool(describe(spans, TASK.read(text)).reasons) == doubtful
 
 
 def test_an_unlikely_exact_site_leaves_the_diagnosis_standing():
     text, [exact, vague] = parse("[胃窦]稍厚。[胃]癌")
-    assert record.apply_rules([exact._replace(score=0.2), vague], Reading(text), ["most_exact"]) == [vague]
+    assert named.apply_rules([exact._replace(score=0.2), vague], TASK.read(text), ["most_exact"]) == [vague]
 
 
 def test_a_majority_elects_a_value_wherever_each_member_saw_it():
@@ -144,8 +148,8 @@ def test_strategy_b_takes_each_folds_best_and_combines_with_a_by_field():
     assert best_per_fold(members) == [1, 2]
     _, [site_a, size_a, spread_a, site_b, size_b, spread_b] = parse("[甲]<1>{乙}[丙]<2>{丁}")
     by_all = [site_a, size_a, spread_a]
-    assert record.combine(by_all=by_all, by_best=[site_b, size_b, spread_b]) == [size_a, site_b, spread_b]
-    assert record.combine(by_all=by_all, by_best=[spread_b]) == [site_a, size_a, spread_b]
+    assert named.combine(by_all=by_all, by_best=[site_b, size_b, spread_b]) == [size_a, site_b, spread_b]
+    assert named.combine(by_all=by_all, by_best=[spread_b]) == [site_a, size_a, spread_b]
 
 
 @pytest.mark.parametrize(

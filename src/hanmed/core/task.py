@@ -11,16 +11,19 @@ from hanmed.core import columns
 from hanmed.core.alignment import Aligner, Alignment
 from hanmed.core.columns import Column
 from hanmed.core.document import Document
-from hanmed.core.reasons import Reason
+from hanmed.core.errors import HanmedError
+from hanmed.core.reasons import CLOSE_CALL, Reason
 from hanmed.core.schema import Name, Schema
 from hanmed.core.segments import Segment
 from hanmed.core.spans import Span
 from hanmed.core.view import Ids, Vocabulary
 
+Quote = Callable[[int, int], str]  # gives a span of the view as the document has it
 Table = Iterable[Sequence[Any]]
 # Counts by chart and bar. A chart is a label, or one of these two:
 Totals = Counter[tuple[str, str]]
 STATUS_CHART, TYPES_CHART = ":status", ":types"
+WANT = "want"  # the key under which gold gives a record's values, and not its entities
 
 
 @dataclass
@@ -62,6 +65,9 @@ class Task:
 
     rules: Sequence[str] = ()  # those that a recipe can name
     is_scored_by_value = False  # and not by offsets
+    first_columns: Sequence[str] = ()  # of a table, by their English headings
+    labels_without_columns: frozenset[str] = frozenset()  # since other columns show what they say
+    reviewed_share = 0.4  # of validation records, that close calls may flag: under half of new ones, with their noise
     patient_sheet: PatientSheet | None = None
     chart_orders: Mapping[str, Sequence[str]] = {}  # for the charts whose bars have an order of their own
     # Formats that only this task can write: each gives a folder's tables, by file name.
@@ -102,6 +108,17 @@ class Task:
         """It runs again after each correction."""
         return Description([{} for _ in spans])
 
+    def quoted_values(self, reading: Any, quote: Quote) -> dict[str, Any]:
+        """More of a document's values: those that keep the text as it is written."""
+        return {}
+
+    def close_calls(self, unsure: list[Span], spans: list[Span], values: dict[str, Any], reading: Any) -> list[Reason]:
+        """Reasons to check the candidates that scored near their threshold, on either side of it."""
+        return [CLOSE_CALL.at(span.start, span.end) for span in unsure]
+
+    def correct_values(self, document: Document, number: int, changes: Mapping[str, Any]) -> None:
+        """Brings its values into line with a person's changes to the attributes of the entity at `number`."""
+
     # Showing results.
 
     def columns(self) -> list[Column]:
@@ -123,9 +140,17 @@ class Task:
                 document,
                 entities=[replace(entity, label=label_of(entity.label)) for entity in document.entities],
                 fields={label_of(label): values for label, values in document.fields.items()},
+                partial=frozenset(map(label_of, document.partial)),
             )
             for document in documents
         ]
+
+    def score_values(self, gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str, float]:
+        """Percentages by name, for gold that has the key WANT."""
+        raise HanmedError(f'This model cannot be scored on gold with "{WANT}". Give it labelled entities.')
+
+    def are_values_right(self, gold: Document, predicted: Document) -> bool:
+        return False
 
     def canonical(self, label: str, value: str) -> str:
         """One spelling for values that score as the same."""
@@ -153,7 +178,7 @@ class Task:
         """The record as if it were about another case."""
         return segments
 
-    def inventor(self, sentences: Sequence[Sequence[Segment]]) -> Callable[[Random], list[Segment]] | None:
+    def inventor(self, sentences: Sequence[Sequence[Segment]]) -> Callable[[Random], Document] | None:
         """What makes up whole records, perhaps with some of these real sentences."""
         return None
 

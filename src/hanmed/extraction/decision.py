@@ -8,7 +8,7 @@ from typing import Any
 
 from hanmed.core.document import Document, Entity, distinct_values
 from hanmed.core.legibility import fault_of
-from hanmed.core.reasons import CLOSE_CALL, GARBLED, NOT_CHINESE, RTF, UNREAD, Reason
+from hanmed.core.reasons import GARBLED, NOT_CHINESE, RTF, UNREAD, Reason
 from hanmed.core.schema import NAME, NOTHING_FOUND
 from hanmed.core.spans import Span, without_conflicts
 from hanmed.core.task import Task
@@ -29,7 +29,9 @@ def candidates(proposals: Proposals, manifest: Manifest, reading: Any) -> list[S
     text, task = proposals.whole.text, manifest.task
 
     def elect(ballots: list[list[Span]]) -> list[Span]:
-        spans = vote(ballots, lambda span: task.ballot(span, text), manifest.voting.majority, may_nest=manifest.nested)
+        spans = vote(
+            ballots, lambda span: task.ballot(span, text), manifest.voting.majority, may_nest=bool(manifest.nested)
+        )
         return task.filter(spans, reading, manifest.rules)
 
     if manifest.voting.strategy == "all":
@@ -37,7 +39,7 @@ def candidates(proposals: Proposals, manifest: Manifest, reading: Any) -> list[S
     by_best = elect([proposals.entities[number] for number in best_per_fold(manifest.members)])
     if manifest.voting.strategy == "combined":
         return without_conflicts(
-            task.combine(by_all=elect(proposals.entities), by_best=by_best), may_nest=manifest.nested
+            task.combine(by_all=elect(proposals.entities), by_best=by_best), may_nest=bool(manifest.nested)
         )
     return by_best
 
@@ -54,6 +56,8 @@ def _accepted(proposals: Proposals, manifest: Manifest, reading: Any) -> tuple[l
     scored = [calibrate(span, manifest) for span in candidates(proposals, manifest, reading)]
     margins = {span: span.score - thresholds.labels.get(span.label, 0.0) for span in scored}
     spans = manifest.task.choose([span for span in scored if margins[span] >= 0], reading, manifest.rules)
+    # What a rule adds is bound by the model's labels and thresholds too.
+    spans = [s for s in spans if s.label in manifest.labels and s.score >= thresholds.labels.get(s.label, 0.0)]
     # An entity that was nearly accepted is as much a reason to look as one that nearly was not.
     close_calls = [span for span in scored if abs(margins[span]) < thresholds.review_margin]
     return spans, close_calls
@@ -66,12 +70,16 @@ def finish(
     reading: Any,
     spans: list[Span],
     names: Mapping[str, str],
-    reasons: Sequence[Reason] = (),
+    unsure: Sequence[Span] = (),
 ) -> Document:
     """The document with these spans as its entities, and all that the task makes of them.
 
-    `names` renames folded texts. Spans and `reasons` are at the view's offsets.
+    `names` renames folded texts. `unsure` are the candidates that scored near their threshold.
     """
+
+    def quote(start: int, end: int) -> str:
+        return source.text[slice(*view.original(start, end))]
+
     description = task.describe(spans, reading)
     entities, values = [], []
     for span, attributes in zip(spans, description.attributes, strict=True):
@@ -80,6 +88,7 @@ def finish(
         if name := names and names.get(view.text[span.start : span.end]):
             attributes[NAME.key] = name
         values.append((span.label, name or entities[-1].value))
+    reasons = task.close_calls(list(unsure), spans, description.values, reading) if unsure else []
     placed = [
         reason if reason.start is None or reason.end is None else reason.at(*view.original(reason.start, reason.end))
         for reason in (*description.reasons, *reasons)
@@ -93,7 +102,7 @@ def finish(
         needs_review=bool(placed),
         status=description.status,
         review_reasons=placed,
-        values=description.values,
+        values=description.values | task.quoted_values(reading, quote),
         origin=source.origin,
         gap=source.gap,
     )
@@ -119,8 +128,7 @@ def decide(proposals: Proposals, manifest: Manifest, *, terms: Terms | None = No
     spans, close_calls = ([], []) if is_garbage else _accepted(proposals, manifest, reading)
     if terms and not is_garbage:
         spans = terms.apply(spans, view.text)
-    reasons = [CLOSE_CALL.at(span.start, span.end) for span in close_calls]
-    document = finish(source, task, view, reading, spans, terms.names if terms else {}, reasons)
+    document = finish(source, task, view, reading, spans, terms.names if terms else {}, close_calls)
     if words:
         document.words = _words(proposals)
     return _with_fault(document, fault) if fault or source.gap else document

@@ -1,10 +1,12 @@
 """Scores a model on labelled documents."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from hanmed.core.document import Document, labels_in
 from hanmed.core.errors import HanmedError
+from hanmed.core.task import WANT
 from hanmed.extraction.model import Model
 from hanmed.gold import scoring
 from hanmed.gold.disagreements import disagreements
@@ -18,6 +20,10 @@ class Evaluation:
             raise HanmedError(
                 f"The gold labels ({', '.join(sorted(labels))}) are none of the model's ({', '.join(model.labels)})."
             )
+        # A gold without any label says that there is nothing to find.
+        self.left_out = [label for label in model.labels if labels and label not in labels]
+        self.gold = [replace(document, partial=document.partial | set(self.left_out)) for document in self.gold]
+        self.wants_values = bool(self.gold) and not labels and all(WANT in own.meta for own in self.gold)
         self.measures = scoring.measures_for(self.gold, model.task)
         if not model.manifest.words and "words" in self.measures[1:]:
             self.measures.remove("words")
@@ -25,6 +31,8 @@ class Evaluation:
 
     def scores(self) -> dict[str, Any]:
         """Each measure that the gold supports, the headline one first."""
+        if self.wants_values:
+            return {WANT: self.task.score_values(self.gold, self.predicted)}
         return {
             measure: scoring.score(self.gold, self.predicted, measure, self.task)
             | {"f1_interval": scoring.f1_interval(self.gold, self.predicted, measure, self.task)}
@@ -32,6 +40,9 @@ class Evaluation:
         }
 
     def errors(self) -> Iterator[Document]:
+        if self.wants_values:
+            pairs = zip(self.gold, self.predicted, strict=True)
+            return (predicted for gold, predicted in pairs if not self.task.are_values_right(gold, predicted))
         return disagreements(self.gold, self.predicted, self.measures[0], self.task)
 
 

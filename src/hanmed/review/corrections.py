@@ -65,11 +65,12 @@ def corrected(original: Document, batch: Batch, marks: Sequence[Mark], status: s
     renamed = (e for e in original.entities if {e.text, e.value}.isdisjoint(original.fields[e.label]))
     names = {_vocabulary().view(entity.text).text: entity.attributes[NAME.key] for entity in renamed}
     document = finish(original, task, view, task.read(view.text), spans, names)
-    for (place, mark), entity in zip(places.items(), document.entities, strict=True):
+    for number, ((place, mark), entity) in enumerate(zip(places.items(), document.entities, strict=True)):
         entity.score = scores.get(place)
-        entity.attributes |= {
-            key: value for key, value in _checked(mark.attributes, task).items() if key in entity.attributes
-        }
+        given = _checked(mark.attributes, task).items()
+        if changes := {key: value for key, value in given if entity.attributes.get(key, value) != value}:
+            task.correct_values(document, number, changes)
+            entity.attributes |= changes
     stays_unread = original.status == UNREAD and not spans
     status = status or (UNREAD if stays_unread else document.status)
     return replace(document, status=status, needs_review=original.needs_review, review_reasons=original.review_reasons)

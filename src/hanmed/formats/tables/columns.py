@@ -34,7 +34,7 @@ def are_results(headings: Sequence[object]) -> bool:
 
 
 class ResultColumns:
-    """A column for each label, then the task's own, then the review flag, in the language of the user's headings.
+    """A column for each label, the task's own and the review flag, in the language of the user's headings.
 
     Gold that is being converted is not `of_results`, and gets only its labels.
     """
@@ -42,12 +42,15 @@ class ResultColumns:
     def __init__(self, order: Order) -> None:
         schema = order.task.schema
         self.of_results = order.of_results
-        self._columns = [_label(label, schema.chinese_name(label)) for label in order.labels]
+        hidden = order.task.labels_without_columns if order.of_results else ()
+        self._columns = [_label(label, schema.chinese_name(label)) for label in order.labels if label not in hidden]
         if order.of_results:
             own, status = order.task.columns(), of_field(schema.status, lambda document: [document.status])
             has_status = any(column.heading == status.heading for column in own)
             reasons = Column(Name("review_reasons", "复核原因"), _reasons)
             self._columns += [*own, _REVIEW, reasons] if has_status else [*own, _REVIEW, reasons, status]
+            first = {heading: at for at, heading in enumerate(order.task.first_columns)}
+            self._columns.sort(key=lambda column: first.get(column.heading.en, len(first)))
 
     def headings(self, theirs: Sequence[str]) -> list[str]:
         """Never the same as one of the user's."""

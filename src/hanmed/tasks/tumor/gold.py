@@ -7,9 +7,9 @@ from hanmed.context.reading import Reading
 from hanmed.core.alignment import Aligner, Place
 from hanmed.core.document import Document
 from hanmed.core.view import Vocabulary
-from hanmed.tasks.tumor import sizes
 from hanmed.tasks.tumor.mentions import choose_mentions, vaguer_mentions
 from hanmed.tasks.tumor.schema import PRIMARY_SITE, PRIMARY_SIZE
+from hanmed.tasks.tumor.words import sizes
 
 
 class TumorAligner(Aligner):

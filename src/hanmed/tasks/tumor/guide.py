@@ -17,7 +17,7 @@ import numpy as np
 
 from hanmed.core.view import Ids
 
-NAMES_ORGAN, ABOUT_DIAGNOSED_ORGAN, RECORD_HAS_CANCER = 1, 2, 4
+NAMES_ORGAN, ABOUT_DIAGNOSED_ORGAN, RECORD_HAS_CANCER, ABOUT_DIAGNOSED_SPREAD = 1, 2, 4, 8
 
 _SENTENCE, _SENTENCE_END = re.compile("[^。;]+[。;]*"), re.compile("[。;]|$")
 _SENTENCE_MARKS, _CLAUSE_MARKS = "。;!", "。;!,?"
@@ -45,14 +45,20 @@ def _side(text: str, at: int) -> str | None:
 
 
 class TumorGuide:
-    hint_count = 8
-
     def __init__(self, tables: dict[str, Any]) -> None:
-        """`organs` gives each name its organ, or null; `paired` lists organs; `cues` holds regular expressions."""
+        """`organs` gives each name its organ, or null; `paired` lists organs; `cues` holds regular expressions.
+
+        `spread`, which only later models have, is like `organs` for the places of metastases.
+        """
         self.tables = tables
         self._organs: dict[str, str | None] = tables["organs"]
         self._paired = frozenset(tables["paired"])
-        self._names = re.compile("|".join(map(re.escape, sorted(self._organs, key=len, reverse=True))))
+        self._spread: dict[str, str | None] = tables.get("spread", {})
+        self.hint_count = 16 if self._spread else 8
+        self._names, self._places = (
+            re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+            for names in (self._organs, self._spread)
+        )
         self._cues = {role: re.compile(pattern) for role, pattern in tables["cues"].items()}
 
     def focus(self, text: str) -> list[tuple[int, int]]:
@@ -87,6 +93,19 @@ class TumorGuide:
         last_item = re.split("[、及或和]", governed)[-1]
         return len(last_item) <= _LONGEST_DENIED_ITEM and not cues["finding"].search(last_item)
 
+    def _hint_spread(self, text: str, found: Ids) -> None:
+        """Marks each sentence that names a kind of place in which the record diagnoses a metastasis."""
+        diagnosed: set[str | None] = set()
+        for cue in self._cues["metastasis"].finditer(text):
+            if not self._is_discounted(text, *cue.span()):
+                lead = _around(text, *cue.span(), _SENTENCE_MARKS)[0][-2 * _REACH_OF_A_SITE :]
+                own = lead.rpartition("癌")[2]
+                diagnosed.update(self._spread[name] for name in self._places.findall(own))
+        diagnosed.discard(None)
+        for sentence in _SENTENCE.finditer(text) if diagnosed else ():
+            if not diagnosed.isdisjoint(self._spread[name] for name in self._places.findall(sentence[0])):
+                found[sentence.start() : sentence.end()] |= ABOUT_DIAGNOSED_SPREAD
+
     def hints(self, text: str) -> Ids:
         found = np.zeros(len(text), dtype=np.int64)
         diagnosed: dict[str, set[str | None]] = {}
@@ -112,4 +131,6 @@ class TumorGuide:
                 stop = _SENTENCE_END.search(text, mention.end, following.start if following else len(text))
                 assert stop
                 found[mention.start : stop.start()] |= ABOUT_DIAGNOSED_ORGAN
+        if self._spread:
+            self._hint_spread(text, found)
         return found | (RECORD_HAS_CANCER * has_cancer)

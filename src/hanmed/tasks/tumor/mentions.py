@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from hanmed.context.reading import Reading
 from hanmed.core.alignment import Place
-from hanmed.tasks.tumor import cues
-from hanmed.tasks.tumor.anatomy import is_vaguer, site_pattern
 from hanmed.tasks.tumor.schema import METASTATIC_SITE, PRIMARY_SITE
+from hanmed.tasks.tumor.words import cues
+from hanmed.tasks.tumor.words.anatomy import is_vaguer, site_pattern
 
 _CERTAIN = 4
 _DENIAL = re.compile("未见|未发现|没有|无(?!法|强化|回声|痛)")  # near a site, which it need not govern

@@ -2,17 +2,19 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
 
-from hanmed.core.columns import Column, listing, of_attribute, of_field
+from hanmed.context.fields import SUSPECTED
+from hanmed.core.columns import Column, listing, of_field
 from hanmed.core.document import Document
-from hanmed.core.schema import NAME, NOTHING_FOUND, Field, Name
+from hanmed.core.schema import NOTHING_FOUND, Name
 from hanmed.core.task import STATUS_CHART, Totals
 from hanmed.tasks.tumor.schema import (
-    CERTAINTY,
-    ICD10,
-    LATERALITY,
+    CARD,
+    HISTOLOGY,
     METASTATIC_SITE,
-    MILLIMETRES,
     PRIMARY_SITE,
     PRIMARY_SIZE,
     SCHEMA,
@@ -22,41 +24,61 @@ _SIZE_LIMITS = [10, 20, 30, 50, 70]
 SIZE_BARS = ["≤ 10 mm", "10–20 mm", "20–30 mm", "30–50 mm", "50–70 mm", "> 70 mm"]
 
 
-def _of_primaries(field: Field, heading: str) -> Column:
-    """A value for each primary site, with - for none, so that these columns line up."""
+def _cards(document: Document) -> Sequence[Mapping[str, Any]]:
+    """A result that 0.2.0 stored has no cards, but its entities have a part of one."""
+    if "tumors" in document.values:
+        return list(document.values["tumors"])
+    sites = {e.attributes["name"]: e.attributes for e in document.entities if e.label == PRIMARY_SITE}
+    sizes = {tuple(e.attributes["mm"]): None for e in document.entities if e.label == PRIMARY_SIZE}
+    pairs = zip_longest(sites.values(), map(list, sizes))
+    return [(site | {"site": site["name"]} if site else {}) | {"size_mm": size} for site, size in pairs]
+
+
+def _of_tumors(key: str, heading: Name | None = None) -> Column:
+    """A value for each tumour, with - for none, so that these columns line up."""
+    field = next(field for field in CARD if field.key == key)
 
     def cell(document: Document, chinese: bool) -> str:
-        sites = {e.attributes["name"]: e.attributes[field.key] for e in document.entities if e.label == PRIMARY_SITE}
-        return (
-            ",".join(field.spelt(value, chinese=chinese) or "-" for value in sites.values())
-            if any(sites.values())
-            else ""
-        )
+        texts = [field.spelt(card.get(key), chinese=chinese) for card in _cards(document)]
+        joint = "; " if key == "biomarkers" else ","
+        return joint.join(text or "-" for text in texts) if any(texts) else ""
 
-    return Column(Name(field.key, heading), cell)
+    return Column(heading or Name(key, field.name.zh), cell)
+
+
+def _suspected_metastases(document: Document) -> Iterator[str]:
+    return (e.value for e in document.entities if e.label == METASTATIC_SITE and e.attributes["certainty"] == SUSPECTED)
 
 
 COLUMNS = [
     of_field(SCHEMA.status, lambda document: [document.status]),
-    _of_primaries(NAME, "原发部位规范名"),
-    _of_primaries(ICD10, "建议ICD-10"),
-    _of_primaries(LATERALITY, "侧别"),
-    _of_primaries(CERTAINTY, "确定性"),
-    of_attribute(MILLIMETRES),
-    listing(
-        Name("suspected_metastases", "疑似转移部位"),
-        lambda document: (
-            e.value
-            for e in document.entities
-            if e.label == METASTATIC_SITE and e.attributes["certainty"] == "suspected"
-        ),
-    ),
+    _of_tumors("site", Name("name", "原发部位规范名")),
+    _of_tumors("icd10", Name("icd10", "建议ICD-10")),
+    *map(_of_tumors, ("laterality", "histology", "morphology", "certainty", "basis", "date", "grade", "tnm", "stage")),
+    _of_tumors("size_mm", Name("mm", "病灶大小(mm)")),
+    listing(Name("suspected_metastases", "疑似转移部位"), _suspected_metastases),
+    *map(_of_tumors, ("nodes_positive", "nodes_examined", "margin_involved", "vascular_invasion")),
+    *map(_of_tumors, ("perineural_invasion", "biomarkers", "topography")),
 ]
+# What a registrar needs first.
+FIRST = (
+    "status",
+    "needs_review",
+    "name",
+    "icd10",
+    "laterality",
+    "histology",
+    "morphology",
+    "certainty",
+    "review_reasons",
+)
 
 
 def totals(document: Document) -> Totals:
     values = {(STATUS_CHART, document.status or NOTHING_FOUND)}
-    values |= {(e.label, e.attributes.get("organ") or e.value) for e in document.entities if e.label != PRIMARY_SIZE}
+    sites = (entity for entity in document.entities if entity.label in (PRIMARY_SITE, METASTATIC_SITE))
+    values |= {(site.label, site.attributes.get("organ") or site.value) for site in sites}
+    values |= {(HISTOLOGY, own["histology"]) for own in document.values.get("tumors", ()) if own["histology"]}
     if sizes := [length for entity in document.entities for length in entity.attributes.get("mm") or ()]:
         values.add((PRIMARY_SIZE, SIZE_BARS[bisect_left(_SIZE_LIMITS, max(sizes))]))
     return Counter(values)

@@ -9,9 +9,9 @@ from random import Random
 from typing import Any
 
 from hanmed.core.segments import Segment
-from hanmed.tasks.tumor.anatomy import Organ, organs
 from hanmed.tasks.tumor.augmentation.spelling import CHARACTERS, random_size
 from hanmed.tasks.tumor.schema import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
+from hanmed.tasks.tumor.words.anatomy import Organ, organs
 
 FOLDER = Path(__file__).parent
 _MARKS = {"【": PRIMARY_SITE, "〖": PRIMARY_SIZE, "〔": METASTATIC_SITE}

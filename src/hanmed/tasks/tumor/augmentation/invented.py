@@ -6,9 +6,9 @@ from random import Random
 from typing import NamedTuple
 
 from hanmed.core.segments import Segment
-from hanmed.tasks.tumor import cues
 from hanmed.tasks.tumor.augmentation.grammar import fill, phrase, random_organ, random_site, table, unmark
 from hanmed.tasks.tumor.augmentation.spelling import restyle
+from hanmed.tasks.tumor.words import cues
 
 _WRITTEN_SHARE = 0.65  # of lesions that come from an organ's own cases, and not from the general phrases
 

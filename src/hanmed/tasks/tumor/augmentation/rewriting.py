@@ -1,14 +1,30 @@
 """Rewrites a labelled report as if it were about other organs, from another hospital."""
 
 import re
+from functools import cache
 from itertools import chain
 from random import Random
 
 from hanmed.core.segments import Segment, sentences_of
-from hanmed.tasks.tumor.anatomy import is_vaguer, organ_of, organs
 from hanmed.tasks.tumor.augmentation.grammar import phrase, random_organ, random_site
 from hanmed.tasks.tumor.augmentation.spelling import restyle
-from hanmed.tasks.tumor.schema import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
+from hanmed.tasks.tumor.schema import HISTOLOGY, METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
+from hanmed.tasks.tumor.words.anatomy import is_vaguer, organ_of, organs
+from hanmed.tasks.tumor.words.vocabulary import vocabulary
+
+
+@cache
+def _words() -> dict[str, list[str]]:
+    kinds = (entry for code, entry in vocabulary("morphology").items() if code.endswith(("/2", "/3")))
+    places = (
+        own
+        for organ in vocabulary("topography")["organs"].values()
+        for own in (organ, *organ.get("parts", {}).values())
+    )
+    return {
+        HISTOLOGY: [word for entry in kinds for word in (entry["name"], entry["name"], *entry["words"][:3])],
+        PRIMARY_SITE: [word for entry in places for word in entry.get("words", [])[:2]],
+    }
 
 
 def _other_primary(segments: list[Segment], random: Random) -> list[Segment]:
@@ -47,7 +63,24 @@ def _other_values(segments: list[Segment], random: Random) -> list[Segment]:
     ]
 
 
+def _other_findings(segments: list[Segment], random: Random) -> list[Segment]:
+    """Other histologies and sites, so that the network learns their places and not the few that real records have."""
+    if not any(segment.label == HISTOLOGY for segment in segments):
+        return segments
+    others: dict[tuple[str, str], str] = {}
+
+    def other(segment: Segment) -> Segment:
+        if segment.label not in (HISTOLOGY, PRIMARY_SITE):
+            return segment
+        word = random.choice(_words()[segment.label]) if random.random() < 0.5 else segment.text
+        return segment.with_text(others.setdefault((segment.label, segment.text), word))
+
+    return list(map(other, segments))
+
+
 def rewrite(segments: list[Segment], random: Random) -> list[Segment]:
+    if random.random() < 0.7:
+        segments = _other_findings(segments, random)
     if random.random() < 0.6:
         segments = _other_primary(segments, random)
     if random.random() < 0.5:

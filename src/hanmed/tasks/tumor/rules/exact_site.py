@@ -8,10 +8,10 @@ from itertools import permutations
 
 from hanmed.context.reading import Reading
 from hanmed.core.spans import Span
-from hanmed.tasks.tumor import cues
-from hanmed.tasks.tumor.anatomy import is_vaguer, is_whole_organ, mentions, on_opposite_sides, organ_of
 from hanmed.tasks.tumor.schema import PRIMARY_SITE
-from hanmed.tasks.tumor.sites import read_site
+from hanmed.tasks.tumor.words import cues
+from hanmed.tasks.tumor.words.anatomy import is_vaguer, is_whole_organ, mentions, on_opposite_sides, organ_of
+from hanmed.tasks.tumor.words.sites import read_site
 
 _LIKELY = 0.4
 _MOST_SITES = 50  # bounds the pairs compared, however long the text

@@ -3,25 +3,30 @@
 import re
 from collections.abc import Callable, Sequence
 
-from hanmed.context.reading import Reading
 from hanmed.core.spans import Span
-from hanmed.tasks.tumor import cues
-from hanmed.tasks.tumor.anatomy import mentions, organ_of
-from hanmed.tasks.tumor.primary import most_exact
-from hanmed.tasks.tumor.schema import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
+from hanmed.tasks.tumor.reading.report import Report
+from hanmed.tasks.tumor.reading.statements import statements_of
+from hanmed.tasks.tumor.rules.completion import completed
+from hanmed.tasks.tumor.rules.exact_site import most_exact
+from hanmed.tasks.tumor.rules.linking import linked
+from hanmed.tasks.tumor.schema import HISTOLOGY, METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
+from hanmed.tasks.tumor.words import cues
+from hanmed.tasks.tumor.words.anatomy import mentions, organ_of
 
-Rule = Callable[[list[Span], Reading], list[Span]]
+_BEFORE_ITS_NOUN = re.compile("[内区]?(?:多[发个])?(?:肿大)?")
+
+Rule = Callable[[list[Span], Report], list[Span]]
 
 
-def _keeping(label: str, test: Callable[[Span, Reading], object]) -> Rule:
+def _keeping(label: str, test: Callable[[Span, Report], object]) -> Rule:
     return lambda spans, reading: [span for span in spans if span.label != label or test(span, reading)]
 
 
-def _in_sentence(role: str) -> Callable[[Span, Reading], object]:
+def _in_sentence(role: str) -> Callable[[Span, Report], object]:
     return lambda span, reading: cues.pattern(role).search("".join(reading.sentence(span.start, span.end)))
 
 
-def _primary_cue(spans: list[Span], reading: Reading) -> list[Span]:
+def _primary_cue(spans: list[Span], reading: Report) -> list[Span]:
     """The site, or its organ, stands before 癌, CA or 术后 somewhere in the record."""
     leads = {
         reading.text[max(cue.start() - 12, 0) : cue.start()]
@@ -29,18 +34,18 @@ def _primary_cue(spans: list[Span], reading: Reading) -> list[Span]:
     }
     organs = {mention.organ for lead in leads for mention in mentions(re.split("[,。;]", lead)[-1])}
 
-    def supported(span: Span, reading: Reading) -> bool:
+    def supported(span: Span, reading: Report) -> bool:
         site = reading.text[span.start : span.end]
         return organ_of(site) in organs or any(lead.endswith(site[-12:]) for lead in leads)
 
     return _keeping(PRIMARY_SITE, supported)(spans, reading)
 
 
-def _denied(spans: list[Span], reading: Reading) -> list[Span]:
+def _denied(spans: list[Span], reading: Report) -> list[Span]:
     """Drop a site whose own tumour word is denied or ruled out, or is a relative's."""
 
     def affirmed(span: Span) -> bool:
-        if span.label == PRIMARY_SIZE:
+        if span.label not in (PRIMARY_SITE, METASTATIC_SITE):
             return True
         if span.label == PRIMARY_SITE:
             # Only its own clause: in 胃窦见肿块,切缘未见癌, the denial is of something else.
@@ -55,13 +60,17 @@ def _denied(spans: list[Span], reading: Reading) -> list[Span]:
     return list(filter(affirmed, spans))
 
 
-def _needs_tumour(spans: list[Span], reading: Reading) -> list[Span]:
+def _needs_tumour(spans: list[Span], reading: Report) -> list[Span]:
     """A record that affirms no word for a tumour has none."""
-    return spans if spans and cues.affirms(reading, "malignant", "tumour", "metastasis") else []
+    return (
+        spans
+        if spans and (statements_of(reading) or reading.affirmed("metastasis") or reading.affirmed("tumour"))
+        else []
+    )
 
 
-def _size_needs_site(spans: list[Span], reading: Reading) -> list[Span]:
-    has_site = any(span.label == PRIMARY_SITE for span in spans)
+def _size_needs_site(spans: list[Span], reading: Report) -> list[Span]:
+    has_site = any(span.label in (PRIMARY_SITE, HISTOLOGY) for span in spans)
     return spans if has_site else [span for span in spans if span.label != PRIMARY_SIZE]
 
 
@@ -77,28 +86,34 @@ _FILTERS: dict[str, Rule] = {
     "excluded": _keeping(METASTATIC_SITE, lambda span, reading: not _in_sentence("paper_excluded")(span, reading)),
 }
 # These weigh the accepted entities against each other.
-_CHOICES: dict[str, Rule] = {"size_needs_site": _size_needs_site}
+_CHOICES: dict[str, Rule] = {"vocabulary": completed, "linked_lesions": linked, "size_needs_site": _size_needs_site}
 RULES = [*_FILTERS, *_CHOICES]
 
 
-def _apply(rules: dict[str, Rule], names: Sequence[str], spans: list[Span], reading: Reading) -> list[Span]:
+def _apply(rules: dict[str, Rule], names: Sequence[str], spans: list[Span], reading: Report) -> list[Span]:
     for name, rule in rules.items():
         if name in names:
             spans = rule(spans, reading)
     return spans
 
 
-def apply_rules(spans: list[Span], reading: Reading, rules: Sequence[str]) -> list[Span]:
+def apply_rules(spans: list[Span], reading: Report, rules: Sequence[str]) -> list[Span]:
     return _apply(_FILTERS, rules, spans, reading)
 
 
-def settle(spans: list[Span], reading: Reading, rules: Sequence[str]) -> list[Span]:
-    """The final entities. Numbered lists such as 第4、8胸椎 become one, since 第4 alone is no site."""
+def _are_parts(first: Span, second: Span, text: str) -> bool:
+    if re.fullmatch(r"\d、\d", text[first.end - 1 : second.start + 1]):
+        return True
+    is_only_the_noun = text[second.start : second.end] in ("淋巴结", "椎体", "椎", "骨")
+    return is_only_the_noun and bool(_BEFORE_ITS_NOUN.fullmatch(text, first.end, second.start))
+
+
+def chosen(spans: list[Span], reading: Report, rules: Sequence[str]) -> list[Span]:
+    """The final entities. Parts of one site become one: 第4、8胸椎, and 纵隔多发淋巴结."""
     joined: list[Span] = []
     for span in _apply(_CHOICES, rules, spans, reading):
         last = joined[-1] if joined else None
-        both_spread = last and last.label == span.label == METASTATIC_SITE
-        if last and both_spread and re.fullmatch(r"\d、\d", reading.text[last.end - 1 : span.start + 1]):
+        if last and last.label == span.label == METASTATIC_SITE and _are_parts(last, span, reading.text):
             span = Span(last.start, span.end, span.label, min(joined.pop().score, span.score))
         joined.append(span)
     return joined

@@ -1,0 +1,1 @@
+"""From all of a patient's cards to her rows."""

@@ -1,0 +1,1 @@
+"""What a report states, and which tumours that makes."""

@@ -1,0 +1,1 @@
+"""What the words for sites, kinds and values mean."""
