@@ -26,6 +26,7 @@ from load import load
 from spacy_peer import document_of
 from tasks import TESTS
 
+from hanmed.core.legibility import fault_of
 from hanmed.extraction.evaluation import Evaluation
 from hanmed.formats import records
 from hanmed.formats.reading import Source
@@ -40,7 +41,8 @@ Row = dict[str, str]
 
 def inputs(data: Path, name: str) -> dict[str, list[str]]:
     """Test records, which no speed work looked at, repeated to make up the number."""
-    texts = [document.text for document in islice(cycle(Source([data / path for path in TESTS[name]])), RECORDS)]
+    every = (document.text for document in Source([data / path for path in TESTS[name]]))
+    texts = list(islice(cycle(text for text in every if not fault_of(text, text)), RECORDS))  # a few are garbled
     sentences = [sentence for text in texts for sentence in re.findall("[^。]{4,60}。", text)]
     long = ["\n".join(texts[at : at + 100]) for at in range(0, RECORDS, 100)]
     return {"records": texts, "sentences": list(islice(cycle(sentences), 10 * RECORDS)), "long records": long}
