@@ -57,7 +57,7 @@ test: .venv/installed
 	$(DEV)/ruff format --check .
 	$(DEV)/mypy
 	$(DEV)/lint-imports --no-cache
-	$(DEV)/pytest -q
+	$(DEV)/pytest -q --numprocesses 2 --dist loadfile
 
 test-windows:
 	$(MAKE) kit SYSTEM=windows PYTHONS=3.11

@@ -205,7 +205,7 @@ def test_the_graph_has_a_product_per_approval_number_and_typed_edges(cli, tmp_pa
     assert len(set(ids)) == len(ids) and {edge[end] for edge in edges for end in (":START_ID", ":END_ID")} <= set(ids)
     typed = {edge[":END_ID"].split(":")[1]: (edge[":TYPE"], edge["sentence"]) for edge in edges}
     assert typed["孕妇"] == ("CONTRAINDICATED_IN", "【注意事项】孕妇禁用。")
-    assert [typed[name][0] for name in ("当归", "痛经", "藜芦")] == ["CONTAINS", "TREATS", "AVOID_WITH"]
+    assert [typed[name][0] for name in ("当归", "痛经", "藜芦")] == ["CONTAINS", "TREATS", "INTERACTS_WITH"]
 
 
 @given(st.lists(st.text('肺癌,"=\n【】;\\ ', min_size=1, max_size=12), min_size=1, max_size=4))

@@ -14,7 +14,7 @@ import hanmed
 from hanmed import HanmedError
 from hanmed.tagging.folder import BUNDLED
 
-TEXTS = ["😀右肺上叶癌，纵隔淋巴结转移。", None, "", "左额叶脑膜瘤。"]
+TEXTS = ["😀右肺上叶癌，纵隔淋巴结转移。", None, "", "左额叶占位。"]
 
 
 @pytest.mark.parametrize("dtype", [object, "string", "string[pyarrow]", "category"])

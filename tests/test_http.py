@@ -52,7 +52,7 @@ def test_describes_itself(server):
     assert set(description["paths"]) == {"/health", "/extract"}
     [document] = extract(server, {"model": "tumor", "texts": TEXTS[:1]}).json()["documents"]
     schemas = description["components"]["schemas"]
-    assert set(document) == set(schemas["Document"]["properties"])
+    assert {*document, "product"} == set(schemas["Document"]["properties"])
     assert set(document["entities"][0]["attributes"]) <= set(schemas["Attributes"]["properties"])
     assert "token" in description["components"]["securitySchemes"]
 

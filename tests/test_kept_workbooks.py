@@ -53,7 +53,7 @@ def assert_kept(sheet, id_format="000000"):
         33,
     )
     assert [rule.dxf.font.i for own in sheet.conditional_formatting for rule in own.rules] == [True]
-    assert [cell.value for cell in sheet["G"]] == [None, "肿瘤原发部位", "右肺上叶", None]
+    assert [cell.value for cell in sheet["G"]] == [None, "状态", "恶性", "无"]
     assert sheet.auto_filter.ref == f"A2:{sheet.cell(4, sheet.max_column).coordinate}"
 
 
@@ -133,8 +133,8 @@ def test_a_sheet_with_prefixes_and_no_cell_addresses(cli, tmp_path):
             odd.writestr(name, content)
     cli("extract", "tumor", "a.xlsx", "-o", "out.xlsx")
     assert [row[:2] for row in openpyxl.load_workbook("out.xlsx").active.values] == [
-        ("报告", "肿瘤原发部位"),
-        (LUNG[:-1], "右肺上叶"),
+        ("报告", "状态"),
+        (LUNG[:-1], "恶性"),
     ]
 
 

@@ -54,7 +54,9 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.setattr(tasks, "_registered", {})
     tasks.register(Toy("toy", SCHEMA))
     folder = shutil.copytree(BUNDLED / "tcm", tmp_path / "toy")
-    write_jsonl(folder / "model.json", [json.loads((folder / "model.json").read_bytes()) | {"task": "toy"}])
+    write_jsonl(
+        folder / "model.json", [json.loads((folder / "model.json").read_bytes()) | {"task": "toy", "rules": []}]
+    )
     return folder
 
 

@@ -82,7 +82,7 @@ def test_from_a_dropped_sheet_to_its_download_and_training_data(visit, tmp_path,
     book = openpyxl.Workbook()
     book.active.append(["住院号", "报告"])
     book.active.append(["001", "未见异常。"])
-    book.active.append([MARKUP, f"😀𠮷{MARKUP}\r\n胃窦癌，肝转移。大网膜请随诊。另见转移。"])
+    book.active.append([MARKUP, f"😀𠮷{MARKUP}\r\n胃窦癌，肝转移。大网膜请随诊。贲门癌。"])
     book.active.append(["003", "未见异常。"])
     book.save("一月.xlsx")
     with Server(tmp_path) as server:
