@@ -154,6 +154,8 @@ def test_a_diagnosed_bone_metastasis_takes_the_bones_that_the_findings_destroy(t
         (values.tnm, "pt1n2am1aiva期", "pT1N2aM1a"),
         (values.stage, "Ⅲb期", "IIIB"),
         (values.biomarker, "c-erbb-2(++)", ("HER2", "2+")),
+        (values.biomarker, "egfr 19del突变", ("EGFR", "mutant")),
+        (values.biomarker, "kras g12d突变", ("KRAS", "mutant")),
         (values.date_of, "2015年3月", "2015-03"),
     ],
 )

@@ -34,6 +34,7 @@ _ROMAN = {"0": "0", **dict(zip("1234一二三四", ["I", "II", "III", "IV"] * 2,
 NODE_RATIO = re.compile(r"(?<![\d./])(\d{1,3}) ?[枚个+]? ?/ ?(\d{1,3})(?![\d./])")
 _DENIED = re.compile(r"未|无|阴性|\(-\)|:-|净|不见|没有|否|m0")
 _MARKER = re.compile(r"([a-z\dαβκλ][a-z\dαβκλ./\- ]*?[a-z\dαβκλ]|[a-z])(?=[^a-z\dαβκλ./\- ]|[- ]+$|[- ]+\d?\+|$)(.*)")
+_A_VARIANT = re.compile(r"(?<=[A-Z]{3})(?:\d{2}(?:DEL|INS)?|(?:\d{2})?[A-Z]\d{2,3}[A-Z])$")  # EGFR 19del, KRAS G12D
 _MARKER_NAMES = {"CERBB2": "HER2", "CERB2": "HER2", "HER2/NEU": "HER2", "KI67": "Ki67", "MIB1": "Ki67", "PDL1": "PD-L1"}
 _DATE = re.compile(r"((?:19|20)\d\d)(?: ?[-/.年] ?(\d\d?)(?: ?[-/.月] ?(\d\d?))?|(\d\d)(\d\d))?")
 
@@ -87,10 +88,8 @@ def biomarker(text: str) -> tuple[str, str] | None:
         return None
     name, rest = re.sub("[- ]", "", match[1]).upper(), match[2].strip(" ")
     if "突变" in rest or "野生" in rest or "融合" in rest or "重排" in rest:
-        name, result = (
-            re.sub(r"(?<=[A-Z]{3})\d{2}$|(?<=BRAF)V600E", "", name),
-            "wild" if re.search("野生|未|无|阴性", rest) else "mutant",
-        )
+        name = _A_VARIANT.sub("", name)
+        result = "wild" if re.search("野生|未|无|阴性", rest) else "mutant"
     elif share := re.search(r"(\d+)%?(?: ?[-~] ?(\d+))?%", rest):
         result = f"{share[1]}-{share[2]}%" if share[2] else f"{share[1]}%"
     elif re.search(r"±|\+/-|-/\+", rest):
