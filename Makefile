@@ -57,7 +57,7 @@ test: .venv/installed
 	$(DEV)/ruff format --check .
 	$(DEV)/mypy
 	$(DEV)/lint-imports --no-cache
-	$(DEV)/pytest -q --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(DEV)/pytest -q --numprocesses 2 --dist worksteal
 
 test-windows:
 	$(MAKE) kit SYSTEM=windows PYTHONS=3.11
