@@ -32,7 +32,7 @@ def _labelled(evidence: Sequence[Finding], label: str) -> list[Finding]:
 
 
 def _rank(report: Report, span: Span) -> float:
-    """With surgery between imaging and pathology, and a biopsy's own size lowest."""
+    """With surgery between imaging and pathology."""
     rank = report.rank_at(span.start)
     if rank == Rank.CLINICAL and report.evidence.is_surgical(span.start):
         return rank + 0.5

@@ -124,13 +124,13 @@ def doubts(result: Result) -> list[Reason]:
     return list({reason.code: reason for reason in reversed(found)}.values())[::-1]
 
 
-def _is_settled(span: Span, sure: Sequence[Span], tumors: Sequence[Record], report: Report) -> bool:
+def _is_settled(
+    span: Span, sure: Sequence[Span], reached: set[str | None], tumors: Sequence[Record], report: Report
+) -> bool:
     """Whether the cards would be the same with or without a span. Another wording of the right site changes nothing."""
     wording = report.text[span.start : span.end]
     if span.label == METASTATIC_SITE:
-        organs = {site.organ for site in spread.sites_of(sure, report).values()}
-        stated = {read_site(report.text[slice(*site)]).organ for site in spread.stated_sites(report)}
-        return spread.sites_of([span], report)[span].organ in organs | stated
+        return spread.sites_of([span], report)[span].organ in reached
     if span.label == PRIMARY_SITE:
         place = report.place_at((span.start, span.end))
         codes = {tumor["topography"] for tumor in tumors}
@@ -151,8 +151,12 @@ def close_calls(
     """Of the spans that scored near their threshold, those on which a code, a size or a metastasis depends."""
     doubted = set(unsure)
     sure = [span for span in spans if span not in doubted]
+    reached: set[str | None] = set()  # the organs that have a metastasis without the doubted spans
+    if tumors and any(span.label == METASTATIC_SITE for span in unsure):
+        reached.update(site.organ for site in spread.sites_of(sure, report).values())
+        reached.update(read_site(report.text[slice(*site)]).organ for site in spread.stated_sites(report))
     return [
         UNSURE_OF[span.label].at(span.start, span.end)
         for span in (unsure[:50] if tumors else ())
-        if span.label in UNSURE_OF and not _is_settled(span, sure, tumors, report)
+        if span.label in UNSURE_OF and not _is_settled(span, sure, reached, tumors, report)
     ]
