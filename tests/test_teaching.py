@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from conftest import inserts, marked, reports, write_jsonl
+from conftest import ROOT, inserts, marked, reports, write_jsonl
 from test_training import settings, stored
 
 import hanmed
@@ -131,3 +131,17 @@ def test_a_stored_folder_of_each_format_can_be_continued(cli, tmp_path, name):
     assert hanmed.load("m")(expected["text"]).fields == expected["fields"]
     before, after = ([member["fold"] for member in stored(own, "model.json")["members"]] for own in (folder, "m"))
     assert before == after
+
+
+def test_narrowing_keeps_what_a_network_knows_before_it_learns_again(cli, tmp_path, tcm):
+    texts = [path.read_text("utf-8") for path in sorted((ROOT / "examples" / "inserts").glob("*.txt"))]
+    write_jsonl(tmp_path / "gold.jsonl", [tcm(f"{n}号。{text}").to_dict() for n in range(3) for text in texts])
+    size = StoredModel("tcm").recipe.lstm.sizes[0] - 16
+    untaught = ["--set", "epochs=1", "--set", "learning_rate=1e-9", "--dev", "gold.jsonl"]
+    cli("train", "tcm", "gold.jsonl", "--from", "tcm", "-o", "m", "--set", f"narrow={size}", *untaught)
+    scores = json.loads(Path("m/scores.json").read_bytes())
+    assert scores["members"][0]["lstm_size"] == size and scores["validation"]["span"]["f1"] > 90
+    assert StoredModel("m").recipe.lstm.sizes == [size]
+    for arguments, cause in ((["--from", "m"], "no wider LSTM"), ([], "Give --from")):
+        with pytest.raises(HanmedError, match=cause):
+            cli("train", "tcm", "gold.jsonl", "-o", "n", "--set", f"narrow={size}", *arguments)

@@ -91,8 +91,8 @@ class Network(Learner[Example | Lesson]):
             return vectors
         return vectors * nn.functional.dropout(torch.ones_like(vectors[:1]), self._recipe.dropout)
 
-    def forward(self, ids: Tensor, lengths: Tensor | None = None) -> dict[str, Tensor]:
-        """Each head's (length, batch, tags) emissions. Without `lengths`, nothing is padding."""
+    def layers(self, ids: Tensor, lengths: Tensor | None) -> list[Tensor]:
+        """The (length, batch, size) outputs of the encoder and of each LSTM."""
         if self.hints:
             vectors = self.encoder(ids % HINT_STEP, lengths) + self.hints(ids // HINT_STEP)
         else:
@@ -100,6 +100,11 @@ class Network(Learner[Example | Lesson]):
         layers = [self._drop(vectors)]
         for lstm in self.lstms:
             layers.append(self._drop(lstm(layers[-1], lengths)))
+        return layers
+
+    def forward(self, ids: Tensor, lengths: Tensor | None = None) -> dict[str, Tensor]:
+        """Each head's (length, batch, tags) emissions. Without `lengths`, nothing is padding."""
+        layers = self.layers(ids, lengths)
         below = {ENTITIES: layers[-1], OUTER: layers[-1], WORDS: layers[:2][-1]}  # words share the first BiLSTM
         return {name: head.linear(below[name]) for name, head in self.heads.items()}
 

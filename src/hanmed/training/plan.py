@@ -17,12 +17,16 @@ from hanmed.tagging.folder import ENCODER_CONFIG, Manifest, Member
 from hanmed.training.corpus import task_of, with_offsets
 from hanmed.training.data import Data
 from hanmed.training.encoders import CharacterEncoder, Encoder, TransformerEncoder
+from hanmed.training.examples import examples_of
+from hanmed.training.narrowing import narrow
 from hanmed.training.network import Network
 from hanmed.training.pretrained import Pretrained
 from hanmed.training.recipe import Recipe
 from hanmed.training.reporting import Reporter
 from hanmed.training.stored import StoredModel
 from hanmed.training.vocabulary import build_vocabulary
+
+_SAMPLE_CHARACTERS = 100_000  # on which `narrow` watches the units
 
 
 class Plan:
@@ -85,16 +89,31 @@ class Plan:
             labels = [label for label in task.schema.labels if label in new or label in base.manifest.labels]
             self.manifest = replace(self.manifest, labels=labels, guide=self.manifest.guide and task.new_guide())
             self.recipe = self.recipe.model_copy(update={"blend": 0.0})
+        if size := self.recipe.narrow:
+            if not self.recipe.lstm.layers or size >= min(self.recipe.lstm.sizes):
+                raise HanmedError(f"narrow={size}: {base.name} has no wider LSTM. Choose a smaller size, or 0.")
+            lstm = self.recipe.lstm.model_copy(update={"sizes": [size]})
+            self.recipe = self.recipe.model_copy(update={"lstm": lstm, "blend": 0.0})
         self.members = [(0, partial(self._continued, base, member)) for member in base.manifest.members]
         if self.recipe.encoder.kind == "transformer":
             with base.folder.reading(ENCODER_CONFIG):
                 self.encoder_config = (base.folder.path / ENCODER_CONFIG).read_bytes()
 
     def _continued(self, base: StoredModel, member: Member) -> Network:
-        return base.network(member, self.recipe, self.manifest)
+        network = base.network(member, self.recipe, self.manifest)
+        if not self.recipe.narrow:
+            return network
+        documents = self.training(0)
+        sample = documents[:: -(-sum(len(document.text) for document in documents) // _SAMPLE_CHARACTERS)]
+        windows = [example.ids for own in sample for example in examples_of(own, self.vocabulary, self.manifest)]
+        return narrow(
+            network, Network(network.encoder, self.recipe, self.manifest, lstm_size=self.recipe.narrow), windows
+        )
 
     def _start(self, task: Task, data: Data) -> None:
         recipe = self.recipe
+        if recipe.narrow:
+            raise HanmedError("narrow needs a model to narrow. Give --from, or set lstm.sizes instead.")
         self._pretrained = pretrained = Pretrained(recipe.encoder) if recipe.encoder.name else None
         texts = [document.text for document in (*self._gold, *data.unlabelled, *self.word_corpus)]
         self.vocabulary = build_vocabulary(

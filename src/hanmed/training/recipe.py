@@ -93,6 +93,7 @@ class Recipe(Section):
     dropout: Rate = 0.3
     average: Annotated[float, Field(ge=0)] = 0.0
     blend: Rate = 0.0
+    narrow: Annotated[int, Field(ge=0, multiple_of=2)] = 0
     adversarial: Annotated[float, Field(ge=0)] = 0.0
     precision: Literal["auto", "float32"] = "auto"
     validation: Annotated[float, Field(gt=0, lt=1)] = 0.1
