@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hanmed.core.columns import Column
 from hanmed.core.task import Task
 from hanmed.formats.losses import Losses
 
@@ -20,3 +21,5 @@ class Order:
     of_results: bool  # and not gold that is being converted
     losses: Losses
     summary: Summary | None
+    chinese: bool | None = None  # the language of what is added to a table, if not that of its headings
+    more_columns: Sequence[Column] = ()

@@ -3,9 +3,9 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from hanmed.core.errors import HanmedError
 from hanmed.formats import folders
 from hanmed.formats.folders import Skipped
 from hanmed.formats.registry import READABLE, Format
-from hanmed.formats.request import EarlierResultsError, Labels, Records, Request
+from hanmed.formats.request import KEYS, Choice, EarlierResultsError, Labels, Records, Request
+from hanmed.formats.tables.sheet import Sheet
 from hanmed.formats.text_files import is_a_tag_file, unlabelled
 
 STANDARD_INPUT = Path("-")
@@ -89,7 +90,7 @@ def _raise(error: HanmedError) -> None:
     raise error
 
 
-def _ignore(_: object) -> None:
+def _ignore(*_: object) -> None:
     pass
 
 
@@ -98,7 +99,8 @@ class Source:
 
     A damaged file or record goes to `on_error`. If that returns, the rest are still read. `on_note` is told which
     columns were read, and what was passed over although it holds no record. A folder's earlier results are not
-    read unless labels are wanted. Nor is `output`, if it is among them.
+    read unless labels are wanted. Nor is `output`, if it is among them. `choices` overrule `text_columns` for
+    single sheets, and `on_sheets` is shown each table's.
     """
 
     def __init__(
@@ -110,10 +112,14 @@ class Source:
         output: Path | None = None,
         on_error: Callable[[HanmedError], None] = _raise,
         on_note: Callable[[str], None] = _ignore,
+        choices: Mapping[Path, Choice] | None = None,
+        on_sheets: Callable[[Path, Sequence[Sheet]], None] = _ignore,
     ) -> None:
+        self._choices, self._on_sheets = choices or {}, on_sheets
         self._text_columns, self._labels, self._on_error, self._on_note = text_columns, labels, on_error, on_note
         files = [file for path in paths for file in _files_of(path, labels)]  # a wrong name fails before any work
         self._files = [self._unless_earlier_output(file, output) for file in files] if output else files
+        self.current: Path | None = None  # the file that is being read
         self._count = self._expected = sum(isinstance(file, _File) for file in self._files)
         self.paths = [file.path for file in self._files if isinstance(file, _File) and file.path != STANDARD_INPUT]
 
@@ -129,7 +135,9 @@ class Source:
 
     def _request(self, file: _File, prefix: str, expect: Callable[[int], None], tell: Callable[[str], None]) -> Request:
         takes_results = not file.in_folder or self._labels != "ignore"
-        return Request(file.path, file.name, prefix, self._text_columns, self._labels, takes_results, expect, tell)
+        choice, show = self._choices.get(file.path, {}), partial(self._on_sheets, file.path)
+        columns = choice.get(KEYS, self._text_columns)
+        return Request(file.path, file.name, prefix, columns, self._labels, takes_results, expect, tell, choice, show)
 
     def expected(self) -> int:
         """About how many documents there are. A file counts as one until it has been opened."""
@@ -147,6 +155,7 @@ class Source:
 
     def __iter__(self) -> Iterator[Document]:
         for file in self._files:
+            self.current = file.path
             if isinstance(file, Skipped):
                 self._pass_over(file)
                 continue

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from hanmed import tasks
@@ -17,6 +18,7 @@ class Format:
     suffixes: tuple[str, ...] = ()  # the first one also chooses it as an output
     reader: str = ""
     writer: str = ""
+    library: str = ""  # one that the base install lacks
     is_folder: bool = False
     is_table: bool = False  # a row for each record, and a column for each label
     holds_summary: bool = False
@@ -50,7 +52,7 @@ _FORMATS = (
         "tsv", (".tsv",), "tables.delimited:read", "tables.delimited:write_results", is_table=True, lacks=_OF_TABLES
     ),
     Format("jsonl", (".jsonl", ".ndjson"), "text_files:read", "records:write_file", lacks=()),
-    Format("parquet", (".parquet",), "tables.parquet:read", "tables.parquet:write"),
+    Format("parquet", (".parquet",), "tables.parquet:read", "tables.parquet:write", library="pyarrow"),
     Format("html", (".html",), writer="page:write"),
     Format(
         "bio",
@@ -79,6 +81,11 @@ _FORMATS = (
 )
 READABLE = {suffix: own for own in _FORMATS if own.reader for suffix in own.suffixes}
 WRITABLE_SUFFIXES = {own.suffixes[0]: own for own in _FORMATS if own.writer and own.suffixes}
+
+
+def readable_here() -> list[str]:
+    """The suffixes that this install has the libraries for."""
+    return [suffix for suffix, own in READABLE.items() if not own.library or find_spec(own.library)]
 
 
 def writable() -> dict[str, Format]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from hanmed.atomic import refuse_held_open, refuse_read_only, staged
+from hanmed.core.columns import Column
 from hanmed.core.document import Document
 from hanmed.core.errors import HanmedError
 from hanmed.core.task import PLAIN, Task
@@ -49,11 +50,16 @@ class Output:
         of_results: bool = True,
         summary: Summary | None = None,
         scratch: Path | None = None,
+        chinese: bool | None = None,
+        more_columns: Sequence[Column] = (),
     ) -> None:
         if self.format.needs_offsets or not of_results:
             documents = map(self._counting_losses, documents)
         with staged(self.path, scratch, sources=self.inputs) as draft:
-            self._write(documents, Order(draft, self.format.name, labels, task, of_results, self.losses, summary))
+            order = Order(
+                draft, self.format.name, labels, task, of_results, self.losses, summary, chinese, more_columns
+            )
+            self._write(documents, order)
             if summary and self.summary_path:
                 with staged(self.summary_path, scratch, sources=self.inputs) as beside:
                     delimited.write(summary()[1], beside)

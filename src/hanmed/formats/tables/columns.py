@@ -41,7 +41,7 @@ class ResultColumns:
 
     def __init__(self, order: Order) -> None:
         schema = order.task.schema
-        self.of_results = order.of_results
+        self.of_results, self.asked_for_chinese = order.of_results, order.chinese
         hidden = order.task.labels_without_columns if order.of_results else ()
         self._columns = [_label(label, schema.chinese_name(label)) for label in order.labels if label not in hidden]
         if order.of_results:
@@ -51,12 +51,16 @@ class ResultColumns:
             self._columns += [*own, _REVIEW, reasons] if has_status else [*own, _REVIEW, reasons, status]
             first = {heading: at for at, heading in enumerate(order.task.first_columns)}
             self._columns.sort(key=lambda column: first.get(column.heading.en, len(first)))
+        self._columns += order.more_columns
+
+    def _is_chinese(self, theirs: Sequence[str]) -> bool:
+        return bool(HAN.search("".join(theirs))) if self.asked_for_chinese is None else self.asked_for_chinese
 
     def headings(self, theirs: Sequence[str]) -> list[str]:
         """Never the same as one of the user's."""
-        chinese = bool(HAN.search("".join(theirs)))
+        chinese = self._is_chinese(theirs)
         return unique_names((column.heading.in_language(chinese=chinese) for column in self._columns), theirs)
 
     def cells(self, document: Document, theirs: Sequence[str]) -> list[str]:
-        chinese = bool(HAN.search("".join(theirs)))
+        chinese = self._is_chinese(theirs)
         return [column.cell(document, chinese) for column in self._columns]

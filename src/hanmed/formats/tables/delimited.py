@@ -190,7 +190,7 @@ def write(table: Iterable[Sequence[Any]], path: Path, *, separator: str = ",", f
 
 
 def write_results(documents: Iterable[Document], order: Order) -> None:
-    with closing(FlatTable(order.path.parent, documents)) as table:
+    with closing(FlatTable(order.path.parent, documents, chinese=order.chinese)) as table:
         write(table.with_results(ResultColumns(order)), order.path, separator="\t" if order.format == "tsv" else ",")
 
 

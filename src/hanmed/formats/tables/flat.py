@@ -16,7 +16,8 @@ from hanmed.formats.tables.sheet import Row, unique_name
 class FlatTable:
     """The rows wait in a nameless file in `scratch`, so that memory does not grow with them."""
 
-    def __init__(self, scratch: Path, documents: Iterable[Document] = ()) -> None:
+    def __init__(self, scratch: Path, documents: Iterable[Document] = (), *, chinese: bool | None = None) -> None:
+        self._id, self._text = ("编号", "原文") if chinese else ("id", "text")
         self._spool = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
         self._count = 0
         self._last: dict[str, None] = {}  # the headings of loose text, which reads best after the other columns
@@ -41,8 +42,8 @@ class FlatTable:
             cells = dict(zip(row.sheet.headings, (None if c == "" else c for c in row.cells), strict=True))
             self.types |= row.sheet.types
         else:
-            text = unique_name("text", list(document.meta))
-            cells = {unique_name("id", list(document.meta)): document.id, **document.meta, text: document.text}
+            text = unique_name(self._text, list(document.meta))
+            cells = {unique_name(self._id, list(document.meta)): document.id, **document.meta, text: document.text}
             self._last[text] = None
         for heading, value in cells.items():
             self.kinds.setdefault(heading, set()).add(type(value))
@@ -51,7 +52,7 @@ class FlatTable:
 
     @property
     def headings(self) -> list[str]:
-        return sorted(self.kinds, key=self._last.__contains__) or ["id", "text"]
+        return sorted(self.kinds, key=self._last.__contains__) or [self._id, self._text]
 
     def __iter__(self) -> Iterator[tuple[list[Any], Document]]:
         """Each record's own cells, and its results. It can be read once."""

@@ -7,6 +7,7 @@ from hanmed.context.sections import kind_of_column
 from hanmed.core.errors import HanmedError, TextColumnError
 from hanmed.core.legibility import fault_of
 from hanmed.core.reasons import GARBLED
+from hanmed.formats.request import Choice
 from hanmed.formats.tables.cells import TEXT_KINDS, Kind, heading_key, is_medical, is_prose, kind_of
 from hanmed.formats.tables.header import find_header
 from hanmed.formats.tables.sheet import Sheet, Uncalculated, filled
@@ -70,7 +71,7 @@ def _find_text(sheet: Sheet, columns: _Columns, named: Sequence[str]) -> list[in
 
 
 def lay_out(
-    book: Sequence[Sheet], place: str, *, text_columns: Sequence[str], ignored: Collection[str]
+    book: Sequence[Sheet], place: str, text_columns: Sequence[str], choice: Choice, ignored: Collection[str]
 ) -> list[HanmedError]:
     """Fill in each sheet's header and text columns, and return the questions about sheets that were left.
 
@@ -85,6 +86,7 @@ def lay_out(
             return HanmedError(
                 f"{sheet.place}: garbled, or in another encoding than UTF-8 and GB18030. Save it as UTF-8."
             )
+        sheet.is_unclear = True
         likely = " and ".join(sheet.headings[at] for at in among)
         hint = f" {likely} could be, and you can name more than one." if len(among) > 1 else ""
         return TextColumnError(
@@ -103,15 +105,22 @@ def lay_out(
     unclear = []
     for sheet, columns in shown.items():
         chosen = _find_text(sheet, columns, named)
-        if chosen is None and columns.prose:
-            raise question(sheet, "cannot tell the text column", [at for at in columns.unknown if at in columns.text])
-        sheet.text_columns = chosen or []
+        if sheet.name in choice:
+            chosen = [at for at, heading in enumerate(sheet.headings) if heading in choice[sheet.name]]
+        sheet.text_columns, sheet.is_unclear = chosen or [], chosen is None
         unclear += [sheet] if chosen is None else []
+    for sheet in (sheet for sheet in unclear if shown[sheet].prose):
+        likely = [at for at in shown[sheet].unknown if at in shown[sheet].text]
+        raise question(sheet, "cannot tell the text column", likely)
     # Beside plain sheets, terse text under an unknown heading is as likely a list of codes as of reports.
     terse = [
         s
         for s in used
-        if s.text_columns and not by_heading(s.headings, named) and not shown[s].prose and not shown[s].headed
+        if s.text_columns
+        and s.name not in choice
+        and not by_heading(s.headings, named)
+        and not shown[s].prose
+        and not shown[s].headed
     ]
     if any(sheet.text_columns and sheet not in terse for sheet in used):
         for sheet in terse:
@@ -120,12 +129,15 @@ def lay_out(
     if not any(sheet.text_columns for sheet in used):
         if unclear:
             raise question(unclear[0], "cannot tell the text column")
+        if choice:
+            return []
         # Terse records do not look like text, but a lone column can be nothing else.
         largest.text_columns = [at for at, cells in enumerate(shown[largest].cells) if cells]
         if len(largest.text_columns) != 1:
+            largest.text_columns = []
             raise question(largest, "no text column")
     for sheet, columns in shown.items():
         sheet.other_text = [at for at in columns.text if at not in sheet.text_columns]
-        if sheet not in unclear:
+        if sheet not in unclear and sheet.name not in choice:
             sheet.watched = [at for at in columns.unknown if at not in sheet.text_columns and at not in columns.text]
     return [question(sheet, "not read, although it has medical text: cannot tell the text column") for sheet in unclear]

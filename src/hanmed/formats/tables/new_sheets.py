@@ -136,7 +136,7 @@ class NewBook:
     def add_loose(self, table: FlatTable) -> None:
         """A sheet for the records that came from none."""
         headings = table.headings
-        sheet = Sheet("results", numbered([list(headings)]))
+        sheet = Sheet("结果" if self.columns.asked_for_chinese else "results", numbered([list(headings)]))
         sheet.header, sheet.headings, sheet.text_columns = sheet.top[0], headings, [len(headings) - 1]
         page = NewSheet(self, sheet)
         page.copy(sheet.top)

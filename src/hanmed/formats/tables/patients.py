@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -34,10 +35,12 @@ def patient_id(cell: object) -> str:
 class Patients:
     """It keeps what its sheet needs of each report, so its memory grows with those."""
 
-    def __init__(self, sheet: PatientSheet, patient_column: str, date_column: str | None) -> None:
+    def __init__(
+        self, sheet: PatientSheet, patient_column: str, date_column: str | None, *, chinese: bool | None = None
+    ) -> None:
         self._sheet, self._patient_column, self._date_column = sheet, patient_column, date_column
         self._reports: dict[tuple[str, str], list[Any]] = {}
-        self._chinese = bool(HAN.search(patient_column))
+        self._chinese = bool(HAN.search(patient_column)) if chinese is None else chinese
         self._headings: dict[str, str] = {}
 
     def _cell(self, document: Document, column: str) -> Any:
@@ -48,9 +51,11 @@ class Patients:
                 raise HanmedError(f"The records have no column {column} among {', '.join(document.meta) or 'none'}.")
         return document.meta.get(self._headings[column])
 
+    def date_of(self, document: Document) -> date | None:
+        return read_date(self._cell(document, self._date_column)) if self._date_column else None
+
     def add(self, document: Document) -> Document:
-        cell = self._cell(document, self._patient_column)
-        when = read_date(self._cell(document, self._date_column)) if self._date_column else None
+        cell, when = self._cell(document, self._patient_column), self.date_of(document)
         if EMPTY not in document.review_reasons and (report := self._sheet.report(document, when)):
             patient = patient_id(cell)
             # Reports without a patient id must not be merged into one patient.

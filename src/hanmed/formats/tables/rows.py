@@ -79,7 +79,11 @@ def documents(book: list[Sheet], request: Request) -> Records:
     """A document for each row of each sheet that holds records. Its id is the row's number."""
     if any(are_results(line.cells) for sheet in book for line in sheet.top[:HEADER_WITHIN]):
         request.found_results()
-    yield from lay_out(book, str(request.path), text_columns=request.text_columns, ignored=_gold_headings())
+    try:
+        questions = lay_out(book, str(request.path), request.text_columns, request.choice, _gold_headings())
+    finally:
+        request.show(book)
+    yield from questions
     sheets = [sheet for sheet in book if sheet.text_columns]
     if request.labels == "require":
         if not any(map(_gold_columns, sheets)):
@@ -104,7 +108,8 @@ class _Reader:
         self._headings, self._text_columns = sheet.headings, sheet.text_columns
         self._headed = [title != "" for title in sheet.titles] or [True] * sheet.width
         self._watched = list(sheet.watched)
-        self._is_settled = bool(by_heading(sheet.headings, list(map(heading_key, request.text_columns))))
+        self._named = list(map(heading_key, request.choice.get(sheet.name, request.text_columns)))
+        self._is_settled = bool(by_heading(sheet.headings, self._named))
         self._not_records: list[int] = []
 
     def _names(self, columns: Sequence[int]) -> str:
@@ -161,7 +166,7 @@ class _Reader:
         if len(filled(cells)) < 2 or not is_header(cells):
             return False
         headings = headings_of(cells)
-        columns = by_heading(headings, list(map(heading_key, self._request.text_columns)))
+        columns = by_heading(headings, self._named)
         if columns == []:  # findings or an impression alone
             columns = [at for at, heading in enumerate(headings) if kind_of(heading) in TEXT_KINDS]
         if not columns:

@@ -63,6 +63,7 @@ class Sheet:
         self.titles: list[Any] = []  # the header's cell over each column
         self.headings: list[str] = []  # a distinct name for each column
         self.text_columns: list[int] = []  # none if the sheet holds no records
+        self.is_unclear = False  # its user has to name the text columns
         self.other_text: list[int] = []  # the columns that have text, and are not read
         self.watched: list[int] = []  # the unknown columns that have no text in the first rows
         self.types: dict[str, Any] = {}  # the Arrow type of each heading, where the file states one

@@ -51,7 +51,10 @@ def write(documents: Iterable[Document], order: Order) -> None:
         headless = sum(bool(sheet.text_columns and not sheet.header) for sheet in book)
         losses.add(f"sheets have no header row. Their added columns are {', '.join(columns.headings([]))}", headless)
 
-    with closing(NewBook(path.with_name("new.xlsx"), columns)) as new, closing(FlatTable(path.parent)) as loose:
+    with (
+        closing(NewBook(path.with_name("new.xlsx"), columns)) as new,
+        closing(FlatTable(path.parent, chinese=order.chinese)) as loose,
+    ):
         for document in documents:
             if not isinstance(row := document.origin, Row):
                 loose.add(document)
@@ -61,7 +64,7 @@ def write(documents: Iterable[Document], order: Order) -> None:
             pages[row.sheet].add(row, document)
         for page in pages.values():
             page.finish()
-        if loose or not pages:
+        if loose or not (pages or summary):
             new.add_loose(loose)
         if summary:
             new.add_summary(*summary())
