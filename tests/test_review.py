@@ -1,22 +1,25 @@
 """Batches and corrections, through the requests that the page makes."""
 
+import ast
 import io
 import json
 import os
+import re
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import openpyxl
 import pytest
-from conftest import Server, until
+from conftest import ROOT, Server, until
 
 from hanmed import HanmedError
+from hanmed.review import messages
 from hanmed.review.database import FILE, Database
 
 REPORT = "😀左肺上叶见肿块，大小约3.2cm×2.7cm。左肺上叶癌，肝转移。"
-STORED = Path(__file__).parent / "stored" / "reviews-1"
+STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +44,20 @@ class Batch:
 
     def correct(self, number, **changes):
         record = self("GET", f"/records/{number}").json()
-        return self("PUT", f"/records/{number}", record | changes)
+        edits = {key: changes.pop(key) for key in ("marks", "status") if key in changes}
+        return self("PUT", f"/records/{number}", record | {"edits": record["edits"] | edits} | changes)
+
+    def files(self):
+        self.finished()
+        return {own["name"]: own for own in self("GET", "/files").json()}
+
+    def sheets(self, name="results.xlsx"):
+        book = openpyxl.load_workbook(io.BytesIO(self("GET", f"/download/{name}?chinese=true").content))
+        tables = {sheet.title: list(sheet.values) for sheet in book}
+        return {title: [dict(zip(rows[0], row, strict=True)) for row in rows[1:]] for title, rows in tables.items()}
+
+    def numbers(self, **listing):
+        return [line["number"] for line in self("POST", "/page", listing).json()["records"]]
 
 
 def lines(texts):
@@ -60,17 +76,18 @@ def test_a_correction_gets_attributes_and_reaches_the_charts_and_downloads(serve
     record = batch("GET", "/records/1").json()
     assert record["entities"] == tumor(REPORT).to_dict()["entities"]
 
-    marks = [{"start": 1, "end": 3, "label": "PRIMARY_SITE", "attributes": {"certainty": "suspected"}}]
-    marks += [entity for entity in record["entities"] if entity["label"] == "PRIMARY_SIZE"]
-    saved = batch.correct(1, entities=marks, reviewed=True, status="suspected").json()
+    marks = [{"start": 1, "end": 3, "label": "PRIMARY_SITE"}]
+    [extracted] = [entity for entity in record["entities"] if entity["label"] == "PRIMARY_SIZE"]
+    marks.append(extracted | {"attributes": {}})
+    saved = batch.correct(1, marks=marks, reviewed=True, status="suspected").json()
     assert saved["fields"] == {"PRIMARY_SITE": ["左肺"], "PRIMARY_SIZE": ["3.2cm×2.7cm"]}
     site, size = saved["entities"]
-    assert (site["score"], site["attributes"]["icd10"], size) == (None, "C34", marks[1])
+    assert (site["score"], site["attributes"]["icd10"], size) == (None, "C34", extracted)
     charts = dict(batch("GET", "/charts").json())
     assert charts[":status"] == [["none", 1], ["suspected", 1]] and "METASTATIC_SITE" not in charts
     assert charts["PRIMARY_SITE"] == [["肺", 1]] and ["30–50 mm", 1] in charts["PRIMARY_SIZE"]
 
-    sheet = openpyxl.load_workbook(io.BytesIO(batch("GET", "/download/results.xlsx").content)).active
+    sheet = openpyxl.load_workbook(io.BytesIO(batch("GET", "/download/results.xlsx?chinese=true").content)).active
     row = dict(zip(*list(sheet.values)[1:3], strict=True))
     assert (sheet["A1"].value, sheet["A4"].value, sheet["A4"].data_type) == ("一月报告", "=1+1", "s")
     expected = {
@@ -80,6 +97,7 @@ def test_a_correction_gets_attributes_and_reaches_the_charts_and_downloads(serve
         "确定性": "疑似",
         "状态": "疑似",
         "需复核": "否",
+        "复核状态": "已修改并确认",
     }
     assert row.items() >= expected.items()
     [gold] = map(json.loads, batch("GET", "/download/reviewed.jsonl").text.splitlines())
@@ -95,18 +113,20 @@ def test_an_untouched_batch_downloads_as_the_command_writes_it(server, command, 
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     batch = Batch(server, files, "tcm")
-    about = batch.finished()
-    assert about["state"] == "done" and about["problems"]["messages"][0].startswith("c.pdf: ")
-    for name in ("results.csv", "results.jsonl"):
-        command("extract", "tcm", *files, "-o", name)
-        assert batch("GET", f"/download/{name}").content == (tmp_path / name).read_bytes()
+    assert batch.finished()["problems"] == {"count": 1, "files": ["c.pdf"], "messages": []}
+    command("extract", "tcm", *files, "-o", "results.jsonl")
+    *ours, unread = map(json.loads, batch("GET", "/download/results.jsonl").text.splitlines())
+    theirs = map(json.loads, (tmp_path / "results.jsonl").read_bytes().splitlines())
+    assert ours == [record | {"review": "unreviewed"} for record in theirs]
+    assert (unread["id"], unread["status"]) == ("c.pdf", "unread")
+    assert batch.sheets()["结果"][-1]["复核原因"] == "c.pdf：已损坏、有密码或不是 PDF 文件。"
     assert ["PERSON_GROUP", 1] in dict(batch("GET", "/charts").json())[":types"]
 
 
 def test_a_stale_window_cannot_overwrite(server):
     batch = Batch(server, {"a.txt": REPORT.encode()})
     batch.finished()
-    assert batch.correct(1, entities=[]).status_code == 200
+    assert batch.correct(1, marks=[]).status_code == 200
     assert batch.correct(1, revision=0, reviewed=True).status_code == 409
     assert batch("GET", "/records/1").json().items() >= {"entities": [], "reviewed": False, "revision": 1}.items()
 
@@ -123,7 +143,7 @@ def test_a_stale_window_cannot_overwrite(server):
 def test_a_mark_that_makes_no_sense_changes_nothing(server, marks, cause):
     batch = Batch(server, {"a.txt": "胃癌 术后".encode()})
     batch.finished()
-    answer = batch.correct(1, entities=[dict(zip(("start", "end", "label"), m, strict=True)) for m in marks])
+    answer = batch.correct(1, marks=[dict(zip(("start", "end", "label"), m, strict=True)) for m in marks])
     assert cause in answer.json()["error"] and batch("GET", "/records/1").json()["revision"] == 0
 
 
@@ -139,25 +159,110 @@ def test_pages_go_flagged_first_and_do_not_shift_under_review(server):
         batch.correct(seen[-2], reviewed=True)
     assert seen == sorted(range(1, 171), key=lambda number: (number % 3 != 1, number))
 
-    def numbers(**listing):
-        return [line["number"] for line in batch("POST", "/page", listing).json()["records"]]
-
+    numbers = batch.numbers
     assert numbers(past=seen[70], backwards=True) == seen[20:70]
     assert numbers(show="reviewed") == [seen[48], seen[98], seen[148], seen[168]]
     assert numbers(search='"异常"aB17。') == numbers(search="00017") == [18]
-    assert numbers(search="%") == []
+    assert numbers(search="ＡＢ１７ 。") == [18]
+    assert numbers(search="%") == numbers(search="住院号") == numbers(search="meta") == numbers(search='":') == []
+    assert numbers(bars={":status": "none"}, search="ab2。") == [3]
+    assert numbers(bars={":status": "suspected"}, search="ab2。") == []
 
 
-def test_an_unclear_table_asks_for_its_column(server):
-    batch = Batch(server, {"../../a.csv": "甲,乙\n胃癌术后。,肺癌，骨转移。\n".encode()})
-    about = batch.finished()
-    assert (about["state"], about["name"], about["problems"]["headings"]) == ("failed", "a.csv", ["甲", "乙"])
-    assert batch("GET", "/download/results.xlsx").status_code == 422
-    batch("POST", "/retry", {"text_columns": ["乙"]})
-    assert batch.finished()["problems"] == {
-        "notes": ["a.csv: reading the text in 乙. Not read, although they have text: 甲."]
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def test_each_sheet_has_its_own_columns_and_reviews_outlast_the_choice(server):
+    unclear = workbook(
+        一=[["甲", "乙"], ["胃癌术后。", "肺癌，骨转移。"]], 二=[["丙", "丁"], ["肝癌，术后。", "见结节，随诊。"]]
+    )
+    batch = Batch(server, {"../../a.xlsx": unclear, "b.csv": "编号,报告\n1,直肠癌。\n".encode()})
+    files = batch.files()
+    assert [(sheet["is_unclear"], sheet["rows"][0][0]) for sheet in files["a.xlsx"]["sheets"]] == [
+        (True, "胃癌术后。"),
+        (True, "肝癌，术后。"),
+    ]
+    assert files["b.csv"]["sheets"][0]["columns"] == ["报告"]
+    before = batch.correct(1, status="suspected", reviewed=True).json()
+
+    def texts(choices):
+        batch("POST", "/choices", choices)
+        return [batch("GET", f"/records/{n + 1}").json()["text"] for n in range(batch.finished()["records"])]
+
+    assert texts({"0": {"一": ["乙"], "二": ["丙"]}}) == ["肺癌，骨转移。", "肝癌，术后。", "直肠癌。"]
+    assert batch("GET", "/records/3").json().items() >= {"status": "suspected", "reviewed": True}.items()
+    assert batch("PUT", "/records/1", before | {"revision": 0}).status_code == 409  # it is another record now
+    assert texts({"0": {"一": ["乙"], "二": []}, "1": None}) == ["肺癌，骨转移。"]
+    assert batch().json().items() >= {"set_aside": 1, "reviewed": 0}.items()
+    assert [(row["编号"], row["状态"]) for row in batch.sheets()["结果"]] == [("b.csv", "未读取")]
+    assert texts({"0": None}) == ["直肠癌。"] and batch.finished()["reviewed"] == 1
+    assert dict(batch("GET", "/charts").json())[":status"] == [["suspected", 1]]
+
+
+def test_a_folder_is_read_as_the_command_reads_it(server):
+    names = ["一月/甲/1.txt", "一月/乙/1.txt", "一月/乙/1.TXT", "一月/Thumbs.db", "一月/.git/x", "一月/旧.doc"]
+    batch = Batch(server, dict.fromkeys(names, "胃癌。".encode()))
+    assert batch.finished().items() >= {"name": "一月", "records": 3}.items()
+    assert batch().json()["problems"]["files"] == ["一月/旧.doc"]
+    assert {batch("GET", f"/records/{n}").json()["id"] for n in (1, 2, 3)} == {"甲/1", "乙/1", "乙/1 (3)"}
+
+
+def test_the_patients_sheet_has_her_corrections(server):
+    rows = [
+        ["姓名", "出生日期", "病案号", "另一编号", "检查日期", "报告"],
+        ["甲", "1950-01-01", "007", "A", "2024-03-01", "右肺上叶腺癌。"],
+        ["乙", "1960-01-01", "008", "A", "2024-01-05", "未见异常。"],
+        ["甲", "1950-01-01", "007", "B", "2024-02-01", "右肺癌，肝转移。"],
+    ]
+    batch = Batch(server, {"a.xlsx": workbook(表=rows)})
+    assert batch.finished().items() >= {"patient_column": "病案号", "date_column": "检查日期"}.items()
+    edits = batch("GET", "/records/1").json()["edits"]
+    edits["amendments"]["tumors"][0]["values"] = {"icd10": "C34.3", "size_mm": [12]}
+    batch.correct(1, edits=edits, reviewed=True)
+    [row] = batch.sheets("patients.xlsx")["患者"]
+    expected = {
+        "病案号": "007",
+        "建议ICD-10": "C34.3",
+        "最近大小": "12mm",
+        "转移部位": "肝",
+        "复核状态": "已修改并确认 1; 未复核 1",
     }
-    assert batch("GET", "/records/1").json()["text"] == "肺癌，骨转移。"
+    assert row.items() >= expected.items() and batch.sheets()["患者"] == [row]
+    assert [line["number"] for line in batch("GET", "/records/1/patient").json()["reports"]] == [3, 1]
+    batch("PUT", "/columns", {"patient": "另一编号", "date": ""})
+    assert [line["number"] for line in batch("GET", "/records/1/patient").json()["reports"]] == [1, 2]
+
+
+def test_every_message_of_a_reader_or_the_review_has_its_chinese():
+    source = ROOT / "src" / "hanmed"
+    only_of_the_command = {"writing.py", "term_lists.py", "parquet.py", "database.py", "patients.py"}
+    paths = [p for part in ("formats", "review") for p in (source / part).rglob("*.py") if "labelled" not in p.parts]
+    found = []
+    for path in (path for path in paths if path.name not in only_of_the_command):
+        for call in (
+            node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call) and node.args
+        ):
+            if re.search(r"(Error|tell|_note)$", ast.unparse(call.func)) and "ValueError" not in ast.unparse(call.func):
+                parts = getattr(call.args[0], "values", call.args[:1])
+                found.append("".join(part.value if isinstance(part, ast.Constant) else "7" for part in parts))
+    spoken = [
+        own
+        for own in found
+        if re.search("[a-z]{3} [a-z]", own) and not re.search("label|--to |no such file|7 not read|7\\.7|no text7", own)
+    ]
+    assert len(spoken) > 50
+    for message in spoken:
+        en, zh = messages.said(message)
+        assert "English" not in zh and "--" not in en + zh, message
+    assert messages.said("a.csv, sheet 一, line 3: the table is empty.").zh == "a.csv，工作表 一，第 3 行：表格是空的。"
 
 
 def test_a_kill_loses_no_correction_and_the_batch_goes_on(tmp_path):
@@ -165,10 +270,10 @@ def test_a_kill_loses_no_correction_and_the_batch_goes_on(tmp_path):
     with Server(tmp_path, "tumor", "--threads", 1) as server:
         batch = Batch(server, {"a.jsonl": lines(texts)})
         until(lambda: batch().json()["records"])
-        saved = batch.correct(1, entities=[], reviewed=True).json()
+        saved = batch.correct(1, marks=[], reviewed=True).json()
         assert batch().json()["state"] == "running"
     with Server(tmp_path, "tcm") as server:
-        assert "needs the model tumor" in Batch(server, number=1).finished()["problems"]["messages"][0]
+        assert "needs the model tumor" in Batch(server, number=1).finished()["problems"]["messages"][0][0]
     with Server(tmp_path, "tumor") as server:
         batch = Batch(server, number=1)
         batch("POST", "/retry", {})
@@ -186,17 +291,44 @@ def test_a_kill_loses_no_correction_and_the_batch_goes_on(tmp_path):
         assert not any(trace in files[0].read_bytes() for trace in ("肿块".encode(), rb"\u80bf\u5757"))
 
 
-def test_a_database_of_format_1_opens_whole(tmp_path):
+@contextmanager
+def stored_batch(name, tmp_path):
     """Never regenerate these files: they stand for what users have stored."""
-    shutil.copytree(STORED, tmp_path / "kept")
+    shutil.copytree(STORED / name, tmp_path / "kept")
     with Server(tmp_path, "tcm") as server:
         batch = Batch(server, number=1)
-        now, then = (batch("GET", "/download/results.jsonl").content, (STORED / "results.jsonl").read_bytes())
+        now, then = batch("GET", "/download/results.jsonl").content, (STORED / name / "results.jsonl").read_bytes()
         for found, stored in zip(now.splitlines(), then.splitlines(), strict=True):
-            assert json.loads(found).items() >= json.loads(stored).items()
+            found, stored = json.loads(found), json.loads(stored)
+            for card, other in zip(stored.get("tumors", ()), found["tumors"], strict=False):
+                card["topography"] = card["topography"] or other["topography"]  # which format 1 could empty
+            assert found.items() >= stored.items()
+        yield batch
+
+
+def test_what_was_set_on_a_mention_in_format_1_outlasts_the_next_correction(tmp_path):
+    with stored_batch("reviews-1-cards", tmp_path) as batch:
+        marks = batch("GET", "/records/1").json()["edits"]["marks"]
+        [card] = batch.correct(1, marks=[marks[0] | {"end": 3}, marks[1]]).json()["tumors"]
+        assert (card["icd10"], card["laterality"], card["metastases"][0]["certainty"]) == (
+            "C50.4",
+            "right",
+            "suspected",
+        )
+        edits = batch("GET", "/records/2").json()["edits"]
+        edits["amendments"]["tumors"][0]["values"] |= {"grade": 2}
+        assert batch.correct(2, edits=edits).json()["status"] == "treated"
+        assert [row["建议ICD-10"] for row in batch.sheets("patients.xlsx")["患者"]] == ["C50.4", "胃"]
+
+
+def test_a_database_of_format_1_opens_whole(tmp_path):
+    with stored_batch("reviews-1", tmp_path) as batch:
         assert batch().json().items() >= {"records": 2, "reviewed": 1, "name": "reports.csv"}.items()
         assert dict(batch("GET", "/charts").json())["PRIMARY_SITE"] == [["肺", 1]]
         assert batch.correct(2, reviewed=True).json()["revision"] == 1
+        before = batch("GET", "/records/1").json()
+        after = batch.correct(1, marks=before["edits"]["marks"][::-1]).json()  # which works it all out again
+        assert before["tumors"] and (after["tumors"], after["status"]) == (before["tumors"], before["status"])
 
 
 @pytest.mark.parametrize(
@@ -218,22 +350,11 @@ def test_a_damaged_database_is_named(tmp_path):
         Database(tmp_path)
 
 
-def test_a_corrected_attribute_reaches_the_card_and_its_columns(server):
-    batch = Batch(server, {"a.jsonl": lines(["右肺上叶癌，肝转移。"])})
-    batch.finished()
-    site, spread = batch("GET", "/records/1").json()["entities"]
-    site["attributes"] |= {"icd10": "C33", "laterality": None}
-    spread["attributes"]["certainty"] = "suspected"
-    [card] = batch.correct(1, entities=[site, spread]).json()["tumors"]
-    assert (card["icd10"], card["laterality"], card["metastases"][0]["certainty"]) == ("C33", None, "suspected")
-    assert ",C33," in batch("GET", "/download/results.csv").text
-
-
 def test_overlapping_entities_survive_a_correction(server):
     batch = Batch(server, {"a.jsonl": lines(["患者诉腰酸。"])}, model="clinical")
     batch.finished()
     marks = [{"start": 3, "end": 5, "label": "SYMPTOM"}, {"start": 3, "end": 4, "label": "ANATOMY"}]
-    batch.correct(1, entities=marks)
+    batch.correct(1, marks=marks)
     assert json.loads(batch("GET", "/download/results.jsonl").text)["fields"] == {
         "SYMPTOM": ["腰酸"],
         "ANATOMY": ["腰"],

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -48,6 +48,12 @@ class Field:
     usual: Any = None  # a value that goes without saying
     style: str = ""  # "struck" or "dashed": how the page marks an entity with any other value
     is_shared: bool = False  # a correction of it holds for every mention of the same text
+    # For a person who sets it by hand:
+    is_required: bool = False
+    decides_status: bool = False  # so a change of it ends a status that was set by hand
+    codes: Callable[[], Mapping[str, str]] | None = None  # gives those that are valid, with their Chinese names
+    pattern: str = ""  # that it must match, or each item of it
+    example: str = ""  # of what may be typed
 
     def spelt(self, value: Any, *, chinese: bool) -> str:
         """The value for a person. In English, a choice keeps the code that programs see."""
@@ -91,6 +97,7 @@ class Schema:
     values: tuple[Field, ...] = ()
     statuses: Mapping[str, Name] = field(default_factory=dict)
     may_nest: bool = False  # an entity of one label may lie within one of another
+    has_derived_attributes: bool = False  # they follow the document's values, so a person corrects those instead
 
     @property
     def all_attributes(self) -> dict[str, Field]:

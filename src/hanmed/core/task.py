@@ -9,11 +9,12 @@ from typing import Any, Protocol
 
 from hanmed.core import columns
 from hanmed.core.alignment import Aligner, Alignment
+from hanmed.core.amendments import WHOLE, Amendments, paired
 from hanmed.core.columns import Column
 from hanmed.core.document import Document
 from hanmed.core.errors import HanmedError
 from hanmed.core.reasons import CLOSE_CALL, Reason
-from hanmed.core.schema import Name, Schema
+from hanmed.core.schema import Name, Record, Schema
 from hanmed.core.segments import Segment
 from hanmed.core.spans import Span
 from hanmed.core.view import Ids, Vocabulary
@@ -69,6 +70,7 @@ class Task:
     labels_without_columns: frozenset[str] = frozenset()  # since other columns show what they say
     reviewed_share = 0.4  # of validation records, that close calls may flag: under half of new ones, with their noise
     patient_sheet: PatientSheet | None = None
+    organ_chart: str | None = None  # the one by whose bars a reviewer can always filter
     chart_orders: Mapping[str, Sequence[str]] = {}  # for the charts whose bars have an order of their own
     # Formats that only this task can write: each gives a folder's tables, by file name.
     exports: Mapping[str, Callable[[Iterable[Document]], Iterator[tuple[str, Table]]]] = {}
@@ -116,8 +118,23 @@ class Task:
         """Reasons to check the candidates that scored near their threshold, on either side of it."""
         return [CLOSE_CALL.at(span.start, span.end) for span in unsure]
 
-    def correct_values(self, document: Document, number: int, changes: Mapping[str, Any]) -> None:
-        """Brings its values into line with a person's changes to the attributes of the entity at `number`."""
+    def correct(
+        self, document: Document, amendments: Amendments, mentions: Mapping[int, Mapping[str, Any]], status: str | None
+    ) -> Amendments:
+        """Gives the document a person's amendments and status, and all that follows from them.
+
+        `mentions` are the attributes that she set, by entity. It returns the amendments as they now stand.
+        """
+        for number, changes in mentions.items():
+            document.entities[number].attributes |= changes
+        document.status = status or document.status
+        standing: Amendments = {}
+        for value in self.schema.values:
+            if isinstance(record := document.values.get(value.key), Record):
+                [(_, amendment), *_] = paired([record], amendments.get(value.key, []), lambda _: WHOLE)
+                record.update(amendment.values)
+                standing[value.key] = [amendment]
+        return standing
 
     # Showing results.
 

@@ -50,7 +50,42 @@ _STEPS = [
         count INTEGER NOT NULL,
         PRIMARY KEY (batch, chart, value)
     ) WITHOUT ROWID
+    """,
     """
+    ALTER TABLE batches ADD COLUMN reading INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE batches ADD COLUMN choices TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE batches ADD COLUMN headings TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE batches ADD COLUMN patient_column TEXT;
+    ALTER TABLE batches ADD COLUMN date_column TEXT;
+    ALTER TABLE records ADD COLUMN edits TEXT;
+    CREATE TABLE file_reports (
+        batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
+        place INTEGER NOT NULL,
+        report TEXT NOT NULL,
+        PRIMARY KEY (batch, place)
+    );
+    CREATE TABLE lookups (
+        batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        patient TEXT NOT NULL,
+        bars TEXT NOT NULL,
+        words TEXT NOT NULL,
+        PRIMARY KEY (batch, number)
+    );
+    CREATE INDEX lookups_of_patient ON lookups (batch, patient);
+    CREATE TABLE set_aside (
+        batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
+        digest TEXT NOT NULL,
+        flagged INTEGER NOT NULL,
+        reviewed INTEGER NOT NULL,
+        revision INTEGER NOT NULL,
+        result TEXT NOT NULL,
+        correction TEXT,
+        edits TEXT
+    );
+    CREATE INDEX set_aside_of_text ON set_aside (batch, digest);
+    DELETE FROM totals
+    """,
 ]
 FORMAT = len(_STEPS)
 

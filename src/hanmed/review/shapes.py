@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, create_model
 
-from hanmed.core.schema import Field, Schema
+from hanmed.core.schema import Field
+from hanmed.core.task import Task
 
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
 
@@ -29,13 +30,16 @@ def shape(name: str, fields: Iterable[Field], base: type[BaseModel] | None = Non
 
 def _field_for_the_page(field: Field) -> dict[str, Any]:
     kind = list(map(_field_for_the_page, field.kind)) if isinstance(field.kind, tuple) else field.kind.__name__
-    return vars(field) | {"kind": kind}
+    return vars(field) | {"kind": kind, "codes": field.codes and list(field.codes().items())}
 
 
-def for_the_page(schema: Schema) -> dict[str, Any]:
+def for_the_page(task: Task) -> dict[str, Any]:
     """Each name in it is a pair: English, then Chinese."""
+    schema = task.schema
     return vars(schema) | {
+        "organ_chart": task.organ_chart,
+        "has_patients": bool(task.patient_sheet),
         "attributes": list(map(_field_for_the_page, schema.all_attributes.values())),
         "values": list(map(_field_for_the_page, schema.values)),
-        "statuses": schema.status.choices,
+        "status": _field_for_the_page(schema.status),
     }

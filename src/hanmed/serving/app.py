@@ -4,6 +4,7 @@ import mimetypes
 import sqlite3
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from fastapi import FastAPI, Request
@@ -18,9 +19,10 @@ from hanmed.review.batches import MissingError
 from hanmed.review.database import Database
 from hanmed.review.intake import Intake
 from hanmed.review.records import ConflictError
-from hanmed.serving import extraction, reviewing
+from hanmed.review.upgrade import upgrade
+from hanmed.serving import extraction, responses, reviewing
 from hanmed.serving.guard import Guard
-from hanmed.serving.responses import Json, failure
+from hanmed.serving.responses import Json
 from hanmed.version import __version__
 
 PAGE = Path(__file__).parent / "page"
@@ -29,6 +31,7 @@ mimetypes.add_type("text/javascript", ".js")  # Windows's registry often says te
 
 async def _explain(request: Request, error: Exception) -> Json:
     """Never with the request's own values, which may be a patient's."""
+    failure = partial(responses.failure, request.url.path)
     match error:
         case HTTPException():
             return failure(error.status_code, f"{error.detail.rstrip('.')}.", error.headers)
@@ -48,6 +51,7 @@ def create_app(
     models: Mapping[str, Model], folder: Path, *, token: str | None = None, names: Collection[str] = ()
 ) -> FastAPI:
     database = Database(folder)
+    upgrade(database)
     intake = Intake(database, models)
 
     @asynccontextmanager

@@ -1,11 +1,12 @@
 """POST /extract and GET /health."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import PurePath
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.openapi.models import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -71,6 +72,17 @@ def served(models: Mapping[str, Model], name: str) -> Model:
     raise HTTPException(404, f"This server was not started with that model. It has {', '.join(models)}.")
 
 
+async def _while_connected(connection: Request, work: Coroutine[Any, Any, list[bytes]]) -> list[bytes]:
+    """Once a request's body has been read, all that it can still receive is that its client has gone."""
+    working, leaving = asyncio.ensure_future(work), asyncio.ensure_future(connection.receive())
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        return working.result() if working.done() else []
+    finally:
+        working.cancel()
+        leaving.cancel()
+
+
 def routes(models: Mapping[str, Model]) -> APIRouter:
     router = APIRouter()
     workers = ThreadPoolExecutor(max(model.threads for model in models.values()))
@@ -86,11 +98,12 @@ def routes(models: Mapping[str, Model]) -> APIRouter:
         responses={status: {"model": Failure} for status in (400, 401, 403, 404, 413, 422)},
         openapi_extra={"security": [{"token": []}, {}]},
     )
-    async def extract(request: Texts) -> Json:
+    async def extract(request: Texts, connection: Request) -> Json:
         """A document for each text, in order."""
         pool = pools[served(models, request.model)]
         if max(map(len, request.texts), default=0) > MAX_RECORD_CHARACTERS:
             raise HTTPException(413, f"A text is over {MAX_RECORD_CHARACTERS:,} characters. Split it into its reports.")
-        return Json(b'{"documents": [%b]}' % b", ".join(await pool.extract(request.texts)))
+        lines = await _while_connected(connection, pool.extract(request.texts))
+        return Json(b'{"documents": [%b]}' % b", ".join(lines))
 
     return router

@@ -85,6 +85,6 @@ class Guard:
             if int(headers.get("content-length", 0)) > limit:
                 raise too_large
         except HTTPException as refusal:
-            await failure(refusal.status_code, refusal.detail, refusal.headers)(scope, receive, sending)
+            await failure(scope["path"], refusal.status_code, refusal.detail, refusal.headers)(scope, receive, sending)
         else:
             await self._app(scope, counting, sending)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from starlette.responses import JSONResponse
 
 from hanmed.formats.values import encoded
+from hanmed.review.messages import said
 
 
 class Failure(BaseModel):
@@ -18,5 +19,6 @@ class Json(JSONResponse):
         return content if isinstance(content, bytes) else encoded(content)
 
 
-def failure(status: int, cause: str, headers: Mapping[str, str] | None = None) -> Json:
-    return Json({"error": cause}, status, headers)
+def failure(path: str, status: int, cause: str, headers: Mapping[str, str] | None = None) -> Json:
+    """The page also gets the cause as it should say it."""
+    return Json({"error": cause} | ({"said": said(cause)} if path.startswith("/review/") else {}), status, headers)

@@ -1,12 +1,11 @@
 """What the review page asks of the server. These routes are the page's own, and no public interface."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from pathlib import Path as FilePath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, StringConstraints
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.responses import FileResponse
@@ -15,10 +14,12 @@ from hanmed import tasks
 from hanmed.core.errors import HanmedError
 from hanmed.core.task import PLAIN
 from hanmed.extraction.model import Model
-from hanmed.review import batches, downloads, records, summary
-from hanmed.review.corrections import Mark, corrected
+from hanmed.formats.registry import readable_here
+from hanmed.review import batches, downloads, files, lookups, patients, queue, records, views
 from hanmed.review.database import Database
+from hanmed.review.edits import Edits
 from hanmed.review.intake import Intake
+from hanmed.review.queue import Listing
 from hanmed.review.shapes import for_the_page
 from hanmed.serving.extraction import served
 from hanmed.serving.guard import UPLOADS
@@ -26,120 +27,133 @@ from hanmed.serving.responses import Json
 
 MAX_FILES = 1000
 Number = Annotated[int, Path(ge=1, lt=1 << 62)]
-
-
-class Listing(BaseModel):
-    """Sent as a body, because a search holds a record's words and an address is apt to be logged."""
-
-    show: records.Show = "all"
-    search: Annotated[str, Field(max_length=200)] = ""
-    past: Annotated[int, Field(ge=1, lt=1 << 62)] | None = None
-    backwards: bool = False
+_WRITERS = {
+    "results": downloads.write_results,
+    "patients": downloads.write_patients,
+    "reviewed": downloads.write_training_data,
+}
 
 
 class Correction(BaseModel):
+    reading: int
     revision: int
     reviewed: bool
-    entities: list[Mark]
-    status: str | None = None
+    edits: Edits
 
 
-class Retry(BaseModel):
-    text_columns: list[str] = []
+class Naming(BaseModel):
+    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 
-def _line(record: records.Record) -> dict[str, Any]:
-    """As much as the list shows."""
-    document = record.document
-    values = [value for own in document.fields.values() for value in own]
-    return {
-        "number": record.number,
-        "id": document.id,
-        "flagged": record.flagged,
-        "reviewed": record.reviewed,
-        "corrected": record.corrected,
-        "preview": (" · ".join(values[:12]) or document.text)[:80],
-    }
+class Columns(BaseModel):
+    patient: str
+    date: str
 
 
-def _whole(record: records.Record) -> Json:
-    original = {key: value for key, value in record.original.to_dict().items() if key in ("entities", "status")}
-    return Json(_line(record) | record.document.to_dict() | {"revision": record.revision, "original": original})
-
-
-def routes(models: Mapping[str, Model], database: Database, intake: Intake) -> APIRouter:
-    router = APIRouter(include_in_schema=False, default_response_class=Json)
-    one = UPLOADS + "/{batch}"
-
-    def scratch(batch: Number) -> Iterator[FilePath]:
-        with batches.scratch(database, batch) as folder:
-            yield FilePath(folder)
-
-    @router.get("/review/setup")
-    def setup() -> Json:
-        schemas = {task.name or "": for_the_page(task.schema) for task in (PLAIN, *tasks.every().values())}
-        served_tasks = [(name, model.task.name) for name, model in models.items()]
-        return Json({"models": served_tasks, "schemas": schemas, "folder": str(database.folder)})
-
-    @router.get(UPLOADS)
+def _batch_routes(router: APIRouter, models: Mapping[str, Model], database: Database, intake: Intake) -> None:
+    @router.get("")
     def every() -> Json:
-        return Json([asdict(batch) for batch in batches.every(database)])
+        return Json(list(map(views.of_batch, batches.every(database))))
 
-    @router.post(UPLOADS)
+    @router.post("")
     async def upload(request: Request) -> Json:
         async with request.form(max_files=MAX_FILES) as form:
             name = str(form.get("model"))
-            files = [(file.filename or "", file.file) for file in form.getlist("files") if isinstance(file, UploadFile)]
-            if not files:
+            sent = [(file.filename or "", file.file) for file in form.getlist("files") if isinstance(file, UploadFile)]
+            if not sent:
                 raise HanmedError("Send at least one file.")
-            batch = await run_in_threadpool(batches.create, database, name, served(models, name), files)
+            batch = await run_in_threadpool(batches.create, database, name, served(models, name), sent)
         intake.submit(batch)
         return Json({"id": batch}, 201)
 
-    @router.get(one)
+    @router.get("/{batch}")
     def get(batch: Number) -> Json:
-        return Json(asdict(batches.get(database, batch)))
+        return Json(views.of_batch(batches.get(database, batch)))
 
-    @router.post(one + "/retry")
-    def retry(batch: Number, request: Retry) -> Json:
-        batches.restart(database, batches.get(database, batch), request.text_columns)
-        intake.submit(batch)
-        return Json({})
-
-    @router.delete(one)
+    @router.delete("/{batch}")
     def delete(batch: Number) -> Json:
         batches.delete(database, batch)
         return Json({})
 
-    @router.post(one + "/page")
-    def page(batch: Number, request: Listing) -> Json:
-        found, more = records.page(database, batch, **dict(request))
-        return Json({"records": list(map(_line, found)), "more": more})
+    @router.put("/{batch}/name")
+    def rename(batch: Number, request: Naming) -> Json:
+        batches.rename(database, batch, request.name)
+        return Json({})
 
-    @router.get(one + "/records/{number}")
+    @router.post("/{batch}/retry")
+    def retry(batch: Number) -> Json:
+        batches.retry(database, batch)
+        intake.submit(batch)
+        return Json({})
+
+    @router.get("/{batch}/files")
+    def reports(batch: Number) -> Json:
+        return Json(views.of_files(database, batches.get(database, batch)))
+
+    @router.post("/{batch}/choices")
+    def read_anew(batch: Number, choices: dict[str, dict[str, list[str]] | None]) -> Json:
+        intake.read_anew(batches.get(database, batch), choices)
+        return Json({})
+
+    @router.put("/{batch}/columns")
+    def name_columns(batch: Number, request: Columns) -> Json:
+        patients.name_columns(database, batches.get(database, batch), request.patient, request.date)
+        return Json({})
+
+
+def _record_routes(router: APIRouter, database: Database) -> None:
+    def scratch(batch: Number) -> Iterator[FilePath]:
+        with files.scratch(database, batch) as folder:
+            yield FilePath(folder)
+
+    @router.post("/{batch}/page")
+    def page(batch: Number, listing: Listing) -> Json:
+        """It takes a body, because a search holds a record's words and an address is apt to be logged."""
+        found, more = queue.page(database, batch, listing)
+        own = batches.get(database, batch)
+        return Json({"records": [views.line_of(record, own) for record in found], "more": more})
+
+    @router.get("/{batch}/records/{number}")
     def record(batch: Number, number: Number) -> Json:
-        return _whole(records.get(database, batch, number))
+        own = batches.get(database, batch)
+        return Json(views.of_record(records.get(database, batch, number), own))
 
-    @router.put(one + "/records/{number}")
+    @router.put("/{batch}/records/{number}")
     def correct(batch: Number, number: Number, request: Correction) -> Json:
         own = batches.get(database, batch)
-        document = corrected(records.get(database, batch, number).original, own, request.entities, request.status)
-        return _whole(
-            records.save(database, own, number, document, reviewed=request.reviewed, revision=request.revision)
-        )
+        return Json(views.of_record(records.save(database, own, number, **dict(request)), own))
 
-    @router.get(one + "/charts")
+    @router.get("/{batch}/records/{number}/patient")
+    def patient(batch: Number, number: Number, chinese: bool = False) -> Json:
+        own = batches.get(database, batch)
+        return Json(views.of_patient(database, records.get(database, batch, number), own, chinese=chinese))
+
+    @router.get("/{batch}/charts")
     def charts(batch: Number) -> Json:
-        return Json(list(summary.charts(database, batches.get(database, batch)).items()))
+        return Json(list(lookups.charts(database, batches.get(database, batch)).items()))
 
-    @router.get(one + "/download/{name}")
+    @router.get("/{batch}/download/{name}")
     def download(
         batch: Number,
-        name: Literal["results.xlsx", "results.csv", "results.jsonl", "reviewed.jsonl"],
+        name: Literal["results.xlsx", "results.csv", "results.jsonl", "patients.xlsx", "reviewed.jsonl"],
         folder: Annotated[FilePath, Depends(scratch)],
+        chinese: bool = False,
     ) -> FileResponse:
-        write = downloads.write_training_data if name == "reviewed.jsonl" else downloads.write_results
-        write(database, batches.get(database, batch), folder / name)
+        _WRITERS[FilePath(name).stem](database, batches.get(database, batch), folder / name, chinese=chinese)
         return FileResponse(folder / name, filename=name)
 
+
+def routes(models: Mapping[str, Model], database: Database, intake: Intake) -> APIRouter:
+    router, of_batches = APIRouter(include_in_schema=False), APIRouter(prefix=UPLOADS, default_response_class=Json)
+
+    @router.get("/review/setup")
+    def setup() -> Json:
+        schemas = {task.name or "": for_the_page(task) for task in (PLAIN, *tasks.every().values())}
+        served_tasks = [(name, model.task.name) for name, model in models.items()]
+        folder = str(database.folder)
+        return Json({"models": served_tasks, "schemas": schemas, "folder": folder, "suffixes": readable_here()})
+
+    _batch_routes(of_batches, models, database, intake)
+    _record_routes(of_batches, database)
+    router.include_router(of_batches)
     return router

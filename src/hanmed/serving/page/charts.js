@@ -1,33 +1,46 @@
-// The summary of a batch, as bar charts.
+// The summary of a batch, as bar charts. A click on a bar shows its records.
 
 import { call } from "./api.js";
-import { fill, h, hue } from "./dom.js";
+import { h, hue, update } from "./dom.js";
 import { say, t } from "./strings.js";
 
-function chart(key, bars, { batch, schema, name }) {
+const MOST_BARS = 15;
+
+export const chartName = (chart, { batch, name }) => (batch.labels.includes(chart) ? name(chart) : t(chart));
+
+export function barName(chart, value, { schema, name }) {
+  if (chart === ":status") return say(schema.status.choices[value]);
+  return chart === ":reasons" ? say(value.split("\n")) : chart === ":types" ? name(value) : value;
+}
+
+function chart(key, bars, context, showRecords) {
   const longest = Math.max(...bars.map(([, count]) => count));
-  const spell = { ":status": (status) => say(schema.statuses[status]), ":types": name };
-  const isOurs = Object.hasOwn(spell, key);
-  const rows = bars.map(([value, count]) => {
-    const colour = key === ":status" ? 212 : hue(batch.labels, isOurs ? value : key);
-    const text = isOurs ? spell[key](value) : value;
-    return h("tr", {},
-      h("th", { scope: "row", title: text }, text),
+  const rows = bars.slice(0, MOST_BARS).map(([value, count]) => {
+    const colour = { ":status": 212, ":reasons": 42 }[key] ?? hue(context.batch.labels, key === ":types" ? value : key);
+    const text = barName(key, value, context);
+    return h("tr", { onclick: () => showRecords("all", { [key]: value }) },
+      h("th", { scope: "row", title: text }, h("button.quiet", {}, text)),
       h("td", {}, h("i", { "--share": count / longest, "--hue": colour })),
       h("td", {}, count.toLocaleString("en")));
   });
   const unit = h("small", {}, t(key === ":types" ? "chartMentions" : "chartRecords"));
-  return h("section.card.chart", { "data-chart": key }, h("h2", {}, isOurs ? t(key) : name(key), unit), h("table", {}, rows));
+  return h("section.card.chart", { "data-chart": key }, h("h2", {}, chartName(key, context), unit), h("table", {}, rows));
 }
 
 // Returns what draws it afresh.
 export async function showCharts(body, context) {
+  const { batch, memory } = context;
+
+  function showRecords(show, bars) {
+    memory.narrow({ show, bars, search: "" });
+    location.hash = `#/${batch.id}`;
+  }
+
   async function draw() {
-    const { batch } = context;
     const charts = await call("GET", `${context.path}/charts`);
-    const figures = { records: batch.records, flagged: batch.flagged, reviewed: batch.reviewed };
-    const tiles = Object.entries(figures).map(([key, count]) => h("div.card", {}, h("b", {}, count.toLocaleString("en")), h("small", {}, t(key))));
-    fill(body, h("div.summary", {}, h("div.tiles", {}, tiles), h("div.charts", {}, charts.map(([key, bars]) => chart(key, bars, context)))));
+    const tiles = Object.entries({ records: "all", flagged: "flagged", reviewed: "reviewed" }).map(([key, show]) =>
+      h("button.card", { onclick: () => showRecords(show, {}) }, h("b", {}, batch[key].toLocaleString("en")), h("small", {}, t(key))));
+    update(body, h("div.summary", {}, h("div.tiles", {}, tiles), h("div.charts", {}, charts.map(([key, bars]) => chart(key, bars, context, showRecords)))));
   }
   await draw();
   return draw;

@@ -1,10 +1,11 @@
-// Shows the view that the address names: #/ or #/BATCH, then /summary or /RECORD.
+// Shows the view that the address names: #/ or #/BATCH, then /summary, /files or /RECORD.
 
 import { call } from "./api.js";
 import { showBatch } from "./batch.js";
-import { fill, notify } from "./dom.js";
+import { fill } from "./dom.js";
 import { showHome } from "./home.js";
-import { language, t } from "./strings.js";
+import { notify, showRefusal } from "./notices.js";
+import { isChinese, switchLanguage, t } from "./strings.js";
 
 const [bar, view, toggle] = ["bar", "view", "language"].map((id) => document.getElementById(id));
 let leaving = new AbortController();
@@ -14,20 +15,22 @@ async function route() {
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
+  document.documentElement.lang = isChinese() ? "zh" : "en";
+  toggle.textContent = t("otherLanguage");
   notify();
+  showRefusal();
   fill(bar);
   fill(view);
   setup ??= await call("GET", "setup");
   const [, batch, place] = location.hash.match(/^#\/(\d+)(?:\/(\w+))?$/) ?? [];
-  const page = { bar, view, setup, signal };
-  await (batch ? showBatch(page, batch, place) : showHome(page));
+  const page = { bar, view, setup, signal, route };
+  if (!signal.aborted) await (batch ? showBatch(page, batch, place) : showHome(page));
 }
 
-document.documentElement.lang = language;
-toggle.textContent = t("otherLanguage");
 toggle.onclick = () => {
-  localStorage.language = language === "zh" ? "en" : "zh";
-  location.reload();
+  switchLanguage();
+  toggle.blur();
+  route();
 };
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { h } from "./dom.js";
-import { t } from "./strings.js";
+import { say, t } from "./strings.js";
 
 export function meter(batch) {
   if (batch.state === "failed") return h("span.meter", {}, h("span.badge.failed", {}, t("failed")));
@@ -10,26 +10,26 @@ export function meter(batch) {
   const [value, max] = running ? [batch.records, Math.max(batch.expected, batch.records, 1)] : [batch.reviewed, batch.records];
   return h("span.meter", { "data-state": batch.state },
     batch.flagged > 0 && h("span.badge.flagged", {}, t("toCheck", batch.flagged)),
-    h("progress", { value, max }),
+    h("progress", { max, value }),
     h("small", {}, t(running ? "extracting" : "progress", value, max)));
 }
 
+export function unreadFiles({ problems }) {
+  const names = problems.files.slice(0, 5).join("、") + (problems.files.length > 5 ? "…" : "");
+  return problems.count > 0 && (names ? t("unreadFiles", names) : t("problems", problems.count));
+}
+
 export function problems(batch, retried) {
-  const { count, messages, headings, notes } = batch.problems;
-  const read = notes && h("details.notes", {}, h("summary", {}, t("notes")), h("ul", {}, notes.map((note) => h("li", {}, note))));
-  if (!count) return read;
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    await call("POST", `batches/${batch.id}/retry`, { text_columns: new FormData(event.target).getAll("column") });
+  const { files, messages } = batch.problems;
+  const retry = async () => {
+    await call("POST", `batches/${batch.id}/retry`);
     await retried();
   };
-  const choosing = batch.state === "failed" && !batch.records && headings;
-  const columns = choosing && headings.map((value) => h("label", {}, h("input", { type: "checkbox", name: "column", value }), value));
-  const causes = h("details", { open: batch.state === "failed" && !choosing },
-    h("summary", {}, t("problems", count)), h("ul", {}, messages.map((message) => h("li", {}, message))));
-  return h("form.problems", { onsubmit },
-    choosing && [h("b", {}, t("whichColumn")), h("div.columns", {}, columns)],
-    causes,
-    read,
-    batch.state === "failed" && h("button.primary", {}, t(choosing ? "extract" : "retry")));
+  const lines = [
+    files.length > 0 && h("a", { href: `#/${batch.id}/files` }, unreadFiles(batch)),
+    messages.length > 0 && h("ul", {}, messages.map((said) => h("li", {}, say(said)))),
+    batch.state === "done" && batch.set_aside > 0 && h("p", {}, t("setAside", batch.set_aside)),
+    batch.state === "failed" && messages.length > 0 && h("button.primary", { onclick: retry }, t("retry")),
+  ];
+  return lines.some(Boolean) && h("div.problems", {}, lines);
 }

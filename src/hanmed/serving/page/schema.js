@@ -20,11 +20,21 @@ export function brief(field, value) {
   return value === true ? say(field.name) : spelt(field, value);
 }
 
-// The values that a control offers, or null if they are typed in.
+// Each value that a control offers, with its text, or null if they are typed in.
 export function options(field) {
-  if (field.kind === "bool") return field.usual === null ? [null, false, true] : [false, true];
-  const choices = Object.keys(field.choices);
-  return choices.length ? [...(field.usual === null ? [null] : []), ...choices] : null;
+  if (field.codes) return field.codes.map(([code, name]) => [code, `${code} ${name}`]);
+  const values = field.kind === "bool" ? [true, false] : Object.keys(field.choices);
+  const mayBeEmpty = !field.is_required && field.usual === null;
+  return values.length ? [...values, ...(mayBeEmpty ? [null] : [])].map((value) => [value, spelt(field, value)]) : null;
+}
+
+// What was typed as a value of the field, or undefined if it is none.
+export function parsed(field, typed) {
+  const plain = field.pattern || field.kind !== "str" ? typed.normalize("NFKC").replace(/\s/g, "") : typed;
+  const items = field.many ? plain.replace(new RegExp(`${field.unit}$`), "").split(/[×xX*,]/) : [plain];
+  const isValid = (item) => item && new RegExp(`^(?:${field.pattern || "[^]*"})$`).test(item) && (field.kind === "str" || Number.isFinite(Number(item)));
+  const values = items.map((item) => (field.kind === "str" ? item : Number(item)));
+  return items.every(isValid) ? (field.many ? values : values[0]) : undefined;
 }
 
 export const styles = (schema, entity) =>

@@ -4,8 +4,10 @@ const WORDS = {
   otherLanguage: ["English", "中文"],
   headline: ["把医学文本变成结构化数据", "Turn medical text into structured data"],
   promise: ["全部在运行 hanmed 的电脑上处理，不联网。结果用于辅助阅读，不是诊断。", "Everything stays on the computer that runs hanmed. The results are a reading aid, not a diagnosis."],
-  drop: ["把文件拖到这里，或点击选择", "Drop files here, or click to choose"],
-  kinds: ["Excel、CSV、Word、PDF、TXT、JSON、Parquet", "Excel, CSV, Word, PDF, text, JSON or Parquet"],
+  drop: ["把文件或文件夹拖到这里，或点击选择", "Drop files or a folder here, or click to choose"],
+  folder: ["选择文件夹", "Choose a folder"],
+  noFiles: ["其中没有文件。", "There is no file in it."],
+  notUploaded: ["未能上传。请确认文件没有被移动或修改，且 hanmed 仍在运行。", "It could not be uploaded. Check that the files have not moved or changed, and that hanmed is running."],
   paste: ["或在这里粘贴一份文本…", "Or paste one record here…"],
   pasted: ["粘贴的文本", "Pasted text"],
   extract: ["提取", "Extract"],
@@ -18,7 +20,25 @@ const WORDS = {
   toCheck: ["{} 条需复核", "{} flagged"],
   failed: ["未能读取", "Could not be read"],
   problems: ["{} 个文件或记录未能读取", "{} files or records could not be read"],
-  whichColumn: ["哪些列是报告正文？", "Which columns hold the text?"],
+  unreadFiles: ["未读取或未完整读取：{}", "Not read, or not whole: {}"],
+  setAside: ["有 {} 条复核结果的正文不再被读取。它们仍然保存着，改回原来的列即可恢复。", "{} reviews are of text that is no longer read. They are kept, and come back with their columns."],
+  files: ["文件", "Files"],
+  whichColumn: ["请勾选正文所在的列", "Tick the columns that hold the text"],
+  reads: ["读取：{}", "Reads {}"],
+  notRead: ["不读取", "Not read"],
+  recordCount: ["{} 条记录", "Records: {}"],
+  skipSheet: ["跳过此表", "Skip this sheet"],
+  skipFile: ["跳过此文件", "Skip this file"],
+  readFile: ["读取此文件", "Read this file"],
+  readAnew: ["按所选的列读取", "Read as ticked"],
+  reviewsStay: ["正文不变的记录会保留复核结果。", "Records whose text stays the same keep their reviews."],
+  start: ["开始复核", "Start reviewing"],
+  patientColumn: ["患者编号列", "Patient column"],
+  dateColumn: ["日期列", "Date column"],
+  noColumn: ["（无）", "(none)"],
+  whyPatients: ["用于把同一患者的报告合并成报告卡。", "They merge each patient's reports into report cards."],
+  batchNumber: ["第 {} 批", "Batch {}"],
+  rename: ["重命名", "Rename"],
   retry: ["重试", "Try again"],
   remove: ["删除", "Remove"],
   delete: ["删除", "Delete"],
@@ -30,6 +50,10 @@ const WORDS = {
   "results.xlsx": ["Excel：原表格加修改后的结果", "Excel: your sheet, with the corrected fields"],
   "results.csv": ["CSV：同上", "CSV: the same"],
   "results.jsonl": ["JSON Lines：全部记录", "JSON Lines: every record"],
+  "patients.xlsx": ["Excel：每位患者的报告卡", "Excel: each patient's report cards"],
+  resultsFile: ["结果", "results"],
+  patientsFile: ["患者", "patients"],
+  reviewedFile: ["训练数据", "reviewed"],
   "reviewed.jsonl": ["训练数据：{} 条已确认的记录", "Training data: the {} accepted records"],
   preparing: ["正在生成文件…", "Preparing the file…"],
   all: ["全部", "All"],
@@ -41,6 +65,24 @@ const WORDS = {
   previous: ["上一页", "Previous"],
   next: ["下一页", "Next"],
   nothing: ["没有记录", "No records"],
+  waiting: ["正在提取，请稍候…", "More records are on their way…"],
+  finished: ["✓ 这些记录已全部复核完。可以下载结果了。", "✓ You have finished these records. The results are ready to download."],
+  skipped: ["已到末尾。这是之前跳过的记录。", "That was the last. This is one that you skipped."],
+  any: ["{}：全部", "{}: any"],
+  report: ["本报告", "This report"],
+  patient: ["该患者", "This patient"],
+  noPatient: ["缺少患者编号", "No patient id"],
+  merged: ["合并后的报告卡", "Merged cards"],
+  noTumour: ["没有需登记的肿瘤", "No tumour to register"],
+  evidence: ["在原文中查看", "Show it in the text"],
+  add: ["＋ 添加{}", "＋ {}"],
+  removeCard: ["删除此卡", "Remove this card"],
+  chooseOne: ["{}：请从列表中选择一项。", "{}: choose one from the list."],
+  typeLike: ["{}：请按这样的格式填写：{}", "{}: type it like {}"],
+  isRequired: ["{}不能为空。", "{} cannot be empty."],
+  overtaken: ["这项修改所针对的内容已经变了。请检查后重做。", "What that change was about had changed. Check, and make it again."],
+  seen: ["知道了", "I see"],
+  close: ["关闭", "Close"],
   record: ["记录 {}", "Record {}"],
   accept: ["确认并继续", "Accept and go on"],
   reopen: ["取消确认", "Reopen"],
@@ -48,9 +90,10 @@ const WORDS = {
   reset: ["恢复模型结果", "Back to the model's"],
   saved: ["已保存", "Saved"],
   notSaved: ["未保存：", "Not saved: "],
-  conflict: ["这条记录已在另一个窗口中修改，您刚才的操作未保存。现在显示的是最新内容。", "This record was changed in another window, so your last change was not saved. It now shows the latest version."],
-  offline: ["无法连接 hanmed。请确认它仍在运行。", "hanmed does not answer. Check that it is still running."],
+  offline: ["无法连接 hanmed。它恢复后本页会自动继续。", "hanmed does not answer. This page goes on when it is back."],
+  offlineUnsaved: ["无法连接 hanmed，刚才的修改尚未保存。请不要关闭本页：它恢复后会自动保存。", "hanmed does not answer, so your last change is not saved yet. Keep this page open, and it will be."],
   token: ["请输入访问口令", "Enter this server's token"],
+  wrongToken: ["口令不正确，请重新输入", "That token is wrong. Enter it again"],
   ok: ["确定", "OK"],
   keyAccept: ["确认", "accept"],
   keyMove: ["切换记录", "move"],
@@ -64,16 +107,22 @@ const WORDS = {
   chartMentions: ["出现次数", "mentions"],
   ":status": ["状态", "Status"],
   ":types": ["实体类型", "Entity types"],
-  notes: ["读取了哪些列", "What was read"],
+  ":reasons": ["复核原因", "Review reasons"],
   yes: ["是", "Yes"],
   no: ["否", "No"],
 };
 
-export const language = localStorage.language ?? (navigator.language.startsWith("zh") ? "zh" : "en");
+let language = localStorage.language ?? (navigator.language.startsWith("zh") ? "zh" : "en");
 
-export function t(key, ...values) {
-  return WORDS[key][language === "zh" ? 0 : 1].replace(/{}/g, () => values.shift().toLocaleString("en"));
+export const isChinese = () => language === "zh";
+
+export function switchLanguage() {
+  localStorage.language = language = isChinese() ? "en" : "zh";
 }
 
-// A schema's name, which is a pair: English, then Chinese.
-export const say = (name) => name[language === "zh" ? 1 : 0];
+// A name, as the server gives it, is a pair: English, then Chinese.
+export const say = (name) => name[isChinese() ? 1 : 0];
+
+export const both = (key) => [...WORDS[key]].reverse();
+
+export const t = (key, ...values) => say(both(key)).replace(/{}/g, () => values.shift().toLocaleString("en"));

@@ -16,7 +16,7 @@ export function highlighted(record, { batch, schema, name }, pick) {
       if (last < entity.end) waiting.splice(waiting.findLastIndex((other) => other.start > last) + 1, 0, { entity, start: last });
       const onclick = (event) => {
         event.stopPropagation();
-        if (getSelection().isCollapsed) pick(entity, event.currentTarget);
+        if (getSelection().isCollapsed) pick(entity);
       };
       const properties = { "--hue": hue(batch.labels, entity.label), "data-start": entity.start, "data-end": entity.end, title: name(entity.label), onclick };
       parts.push(characters.slice(at, start).join(""), h(["mark", ...styles(schema, entity)].join("."), properties, within(start, last)));
@@ -25,6 +25,19 @@ export function highlighted(record, { batch, schema, name }, pick) {
     return [parts, characters.slice(at, end).join("")];
   }
   return h("div.text", { lang: "zh" }, within(0, characters.length));
+}
+
+// A span of the text that `element` holds.
+export function rangeOf(element, { start, end }) {
+  const [range, nodes] = [new Range(), document.createTreeWalker(element, NodeFilter.SHOW_TEXT)];
+  for (let at = 0; at < end && nodes.nextNode(); ) {
+    const characters = [...nodes.currentNode.data];
+    const place = (offset) => [nodes.currentNode, characters.slice(0, offset - at).join("").length];
+    if (at <= start) range.setStart(...place(start));
+    range.setEnd(...place(end));
+    at += characters.length;
+  }
+  return range;
 }
 
 // What the user has selected within `element`, without white space at its ends.
@@ -39,5 +52,5 @@ export function selected(element) {
   before.setEnd(range.startContainer, range.startOffset);
   const chosen = range.toString();
   const start = [...before.toString()].length + chosen.length - chosen.trimStart().length;
-  return chosen.trim() ? { start, end: start + [...chosen.trim()].length, anchor: range } : null;
+  return chosen.trim() ? { start, end: start + [...chosen.trim()].length } : null;
 }

@@ -5,6 +5,7 @@ from random import Random
 from typing import Any
 
 from hanmed.core.alignment import Alignment
+from hanmed.core.amendments import Amendments
 from hanmed.core.columns import Column
 from hanmed.core.document import Document
 from hanmed.core.reasons import Reason
@@ -21,7 +22,7 @@ from hanmed.tasks.tumor.new_guide import new_tables
 from hanmed.tasks.tumor.patients.sheet import TumorSheet
 from hanmed.tasks.tumor.reading.report import Report
 from hanmed.tasks.tumor.rules import named
-from hanmed.tasks.tumor.schema import EVENT_LABELS, PATHOLOGY_LABELS, PRIMARY_SIZE, SCHEMA
+from hanmed.tasks.tumor.schema import EVENT_LABELS, PATHOLOGY_LABELS, PRIMARY_SITE, PRIMARY_SIZE, SCHEMA
 from hanmed.tasks.tumor.words import sizes
 
 
@@ -32,6 +33,7 @@ class Tumor(Task):
     patient_sheet = TumorSheet()
     first_columns = tables.FIRST
     labels_without_columns = PATHOLOGY_LABELS
+    organ_chart = PRIMARY_SITE
     chart_orders = {PRIMARY_SIZE: tables.SIZE_BARS}  # noqa: RUF012
 
     def guide(self, tables: dict[str, Any] | None) -> Guide:
@@ -60,8 +62,10 @@ class Tumor(Task):
     ) -> list[Reason]:
         return doubts.close_calls(unsure, spans, values["tumors"], reading)
 
-    def correct_values(self, document: Document, number: int, changes: Mapping[str, Any]) -> None:
-        corrections.carry_over(document, number, changes)
+    def correct(
+        self, document: Document, amendments: Amendments, mentions: Mapping[int, Mapping[str, Any]], status: str | None
+    ) -> Amendments:
+        return {"tumors": corrections.correct(document, amendments.get("tumors", []), mentions, status)}
 
     def score_values(self, gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str, float]:
         return scoring.score(gold, predicted)

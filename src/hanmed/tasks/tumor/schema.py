@@ -5,6 +5,7 @@ from typing import Any
 
 from hanmed.context import fields
 from hanmed.core.schema import NOTHING_FOUND, Field, Name, Schema
+from hanmed.tasks.tumor.words import catalogue
 
 PRIMARY_SITE = "PRIMARY_SITE"
 PRIMARY_SIZE = "PRIMARY_SIZE"
@@ -33,6 +34,12 @@ LATERALITY = Field(
 CERTAINTY = replace(fields.CERTAINTY, is_shared=True)
 ICD10 = Field("icd10", str, Name("ICD-10", "ICD-10"), is_shared=True)
 MILLIMETRES = Field("mm", float, Name("Size", "病灶大小(mm)"), many=True, unit="mm")
+_SURE = replace(CERTAINTY, is_required=True, decides_status=True)
+_COUNT, _A_LENGTH = "[0-9]{1,3}", r"(?!0$)[0-9]{1,3}(?:\.[0-9]+)?"
+
+
+def spelt_size(millimetres: list[float]) -> str:
+    return MILLIMETRES.spelt(millimetres, chinese=False) + MILLIMETRES.unit
 
 
 def _text(key: str, en: str, zh: str, **options: Any) -> Field:
@@ -40,14 +47,17 @@ def _text(key: str, en: str, zh: str, **options: Any) -> Field:
 
 
 MORPHOLOGY = _text("morphology", "Morphology", "形态学编码")
-GRADE_NUMBER = Field("grade", int, Name("Grade", "分级"))
-TNM_TEXT, STAGE_TEXT = _text("tnm", "TNM", "TNM"), _text("stage", "Stage", "分期")
-POSITIVE = Field("nodes_positive", int, Name("Positive nodes", "阳性淋巴结数"))
-EXAMINED = Field("nodes_examined", int, Name("Examined nodes", "检出淋巴结数"))
+GRADE_NUMBER = Field("grade", int, Name("Grade", "分级"), pattern="[1-4]", example="1, 2, 3, 4")
+TNM_TEXT = _text("tnm", "TNM", "TNM", pattern=r"[a-z]{0,3}[TNM](?:[0-4xXa]|is)[0-9A-Za-z()+-]*", example="pT3N2aM0")
+STAGE_TEXT = _text("stage", "Stage", "分期", pattern="(?:0|I{1,3}|IV)[A-Za-z0-9]{0,3}", example="IIIB")
+POSITIVE = Field("nodes_positive", int, Name("Positive nodes", "阳性淋巴结数"), pattern=_COUNT, example="3")
+EXAMINED = Field("nodes_examined", int, Name("Examined nodes", "检出淋巴结数"), pattern=_COUNT, example="12")
 MARGIN_INVOLVED = Field("margin_involved", bool, Name("Margin involved", "切缘阳性"))
 VASCULAR = Field("vascular_invasion", bool, Name("Vascular invasion", "脉管侵犯"))
 PERINEURAL = Field("perineural_invasion", bool, Name("Perineural invasion", "神经侵犯"))
-RESULT, DATE = _text("result", "Result", "结果"), _text("date", "Date of diagnosis", "诊断日期")
+RESULT = _text("result", "Result", "结果")
+_A_DATE = "(?:19|20)[0-9]{2}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?"
+DATE = _text("date", "Date of diagnosis", "诊断日期", pattern=_A_DATE, example="2024-01-20, 2024-01, 2024")
 BASES = {
     "histology": Name("Histology", "病理"),
     "cytology": Name("Cytology", "细胞学"),
@@ -55,23 +65,23 @@ BASES = {
     "clinical": Name("Clinical", "临床"),
 }
 METASTASIS = (
-    _text("site", "Site", "部位"),
+    _text("site", "Site", "部位", is_required=True),
     ORGAN,
-    CERTAINTY,
-    Field("regional", bool, Name("Regional", "区域性"), usual=False),
+    _SURE,
+    Field("regional", bool, Name("Regional", "区域性")),
 )
 CARD = (
     _text("site", "Site", "原发部位"),
     replace(LATERALITY, is_brief=True),
-    ICD10,
-    _text("topography", "Topography", "解剖学编码"),
+    replace(ICD10, codes=catalogue.icd10_codes, is_required=True, decides_status=True),
+    _text("topography", "Topography", "解剖学编码", codes=catalogue.topographies, is_required=True),
     _text("histology", "Histology", "病理类型"),
-    MORPHOLOGY,
+    replace(MORPHOLOGY, codes=catalogue.morphologies, pattern="[0-9]{4}/[0-9]", is_required=True, decides_status=True),
     GRADE_NUMBER,
-    _text("basis", "Basis", "诊断依据", choices=BASES),
-    CERTAINTY,
+    _text("basis", "Basis", "诊断依据", choices=BASES, is_required=True),
+    _SURE,
     DATE,
-    Field("size_mm", float, Name("Size", "大小(mm)"), many=True, unit="mm"),
+    Field("size_mm", float, Name("Size", "大小(mm)"), many=True, unit="mm", pattern=_A_LENGTH, example="40 × 30"),
     TNM_TEXT,
     STAGE_TEXT,
     POSITIVE,
@@ -80,7 +90,12 @@ CARD = (
     MARGIN_INVOLVED,
     VASCULAR,
     PERINEURAL,
-    Field("biomarkers", (_text("name", "Name", "名称"), RESULT), Name("Biomarkers", "分子标志物"), many=True),
+    Field(
+        "biomarkers",
+        (_text("name", "Name", "名称", is_required=True), RESULT),
+        Name("Biomarkers", "分子标志物"),
+        many=True,
+    ),
     Field("entities", int, Name("Evidence", "依据"), many=True, is_brief=False),
 )
 _HOW = {
@@ -136,4 +151,5 @@ SCHEMA = Schema(
         "benign_cns": Name("Benign, of the brain", "中枢良性"),
         NOTHING_FOUND: Name("No tumour", "无"),
     },
+    has_derived_attributes=True,
 )

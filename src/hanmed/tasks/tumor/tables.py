@@ -19,6 +19,7 @@ from hanmed.tasks.tumor.schema import (
     PRIMARY_SIZE,
     SCHEMA,
 )
+from hanmed.tasks.tumor.words.places import of_code
 
 _SIZE_LIMITS = [10, 20, 30, 50, 70]
 SIZE_BARS = ["≤ 10 mm", "10–20 mm", "20–30 mm", "30–50 mm", "50–70 mm", "> 70 mm"]
@@ -46,8 +47,24 @@ def _of_tumors(key: str, heading: Name | None = None) -> Column:
     return Column(heading or Name(key, field.name.zh), cell)
 
 
-def _suspected_metastases(document: Document) -> Iterator[str]:
-    return (e.value for e in document.entities if e.label == METASTATIC_SITE and e.attributes["certainty"] == SUSPECTED)
+def _metastases(document: Document) -> Iterator[Mapping[str, Any]]:
+    return (own for card in _cards(document) for own in card.get("metastases", ()))
+
+
+def _suspected_metastases(document: Document) -> list[str]:
+    """As they stand among the fields: as written, or as a person named them."""
+    marked = (e for e in document.entities if e.label == METASTATIC_SITE)
+    suspected = {e.value for e in marked if e.attributes["certainty"] == SUSPECTED}
+    suspected.update(own["site"] for own in _metastases(document) if own["certainty"] == SUSPECTED)
+    return [value for value in document.fields.get(METASTATIC_SITE, ()) if value in suspected]
+
+
+def _metastatic_organs(document: Document) -> Iterator[str]:
+    return (own["organ"] or own["site"] for own in _metastases(document))
+
+
+def _regional_metastases(document: Document) -> Iterator[str]:
+    return (own["site"] for own in _metastases(document) if own["regional"])
 
 
 COLUMNS = [
@@ -59,6 +76,8 @@ COLUMNS = [
     listing(Name("suspected_metastases", "疑似转移部位"), _suspected_metastases),
     *map(_of_tumors, ("nodes_positive", "nodes_examined", "margin_involved", "vascular_invasion")),
     *map(_of_tumors, ("perineural_invasion", "biomarkers", "topography")),
+    listing(Name("metastatic_organs", "转移器官"), _metastatic_organs),
+    listing(Name("regional_metastases", "区域性转移"), _regional_metastases),
 ]
 # What a registrar needs first.
 FIRST = (
@@ -76,9 +95,11 @@ FIRST = (
 
 def totals(document: Document) -> Totals:
     values = {(STATUS_CHART, document.status or NOTHING_FOUND)}
-    sites = (entity for entity in document.entities if entity.label in (PRIMARY_SITE, METASTATIC_SITE))
-    values |= {(site.label, site.attributes.get("organ") or site.value) for site in sites}
-    values |= {(HISTOLOGY, own["histology"]) for own in document.values.get("tumors", ()) if own["histology"]}
-    if sizes := [length for entity in document.entities for length in entity.attributes.get("mm") or ()]:
-        values.add((PRIMARY_SIZE, SIZE_BARS[bisect_left(_SIZE_LIMITS, max(sizes))]))
+    for card in document.values["tumors"]:
+        values.add((PRIMARY_SITE, of_code(card["topography"]).organ))
+        values.update((METASTATIC_SITE, own["organ"] or own["site"]) for own in card["metastases"])
+        if card["histology"]:
+            values.add((HISTOLOGY, card["histology"]))
+        if card["size_mm"]:
+            values.add((PRIMARY_SIZE, SIZE_BARS[bisect_left(_SIZE_LIMITS, max(card["size_mm"]))]))
     return Counter(values)

@@ -22,8 +22,35 @@ def _is_treated(report: Report, primary: Primary) -> bool:
     return any(own.treated for own in primary.statements) or (not primary.is_suspected and report.says("operated"))
 
 
+def _is_benign(morphology: str) -> bool:
+    return (kind := kind_of(morphology)).behaviour < 2 and not kind.is_of_the_blood
+
+
+def status_by_values(morphology: str, certainty: str, *, is_treated: bool, has_spread: bool) -> str:
+    """Of a tumour that was merged or corrected, and so has no one text to read. `has_spread` means for certain."""
+    if _is_benign(morphology):
+        return "benign_cns"
+    if certainty != DEFINITE:
+        return "suspected"
+    return "treated" if is_treated and not has_spread else "malignant"
+
+
+def status_of_cards(cards: Sequence[Record], extracted: str | None) -> str:
+    """Of a report whose cards a person has changed."""
+    found = (
+        status_by_values(
+            card["morphology"],
+            card["certainty"],
+            is_treated=extracted == "treated",
+            has_spread=any(own["certainty"] == DEFINITE and not own["regional"] for own in card["metastases"]),
+        )
+        for card in cards
+    )
+    return min(found, key=ORDER.index, default=NOTHING_FOUND)
+
+
 def status_of_tumour(report: Report, primary: Primary, card: Record) -> str:
-    if (kind := kind_of(card["morphology"])).behaviour < 2 and not kind.is_of_the_blood:
+    if _is_benign(card["morphology"]):
         return "benign_cns"
     if not _is_treated(report, primary):
         return "malignant" if card["certainty"] == DEFINITE else "suspected"

@@ -76,7 +76,8 @@ class Tumour:
     def icd10(self) -> str | None:
         typing = self.typing
         kind = kind_of(typing["morphology"])
-        return typing["icd10"] if kind.is_of_the_blood else icd10(of_code(self.placing["topography"]), kind)
+        place = self.placing["topography"]
+        return typing["icd10"] if kind.is_of_the_blood or typing["topography"] == place else icd10(of_code(place), kind)
 
     @property
     def sides(self) -> set[str]:

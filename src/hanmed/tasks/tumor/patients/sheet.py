@@ -10,9 +10,10 @@ from hanmed.context.fields import DEFINITE, SUSPECTED
 from hanmed.core.document import Document
 from hanmed.core.reasons import UNREAD
 from hanmed.core.schema import NOTHING_FOUND, Name, Record
+from hanmed.tasks.tumor.cards.status import status_by_values
 from hanmed.tasks.tumor.patients.history import Tumour, Visit, answers_of, tumours_of
 from hanmed.tasks.tumor.patients.multiple_primaries import UNPLACED, is_proven
-from hanmed.tasks.tumor.schema import CARD, PRIMARY_SIZE, SCHEMA
+from hanmed.tasks.tumor.schema import CARD, PRIMARY_SIZE, SCHEMA, spelt_size
 from hanmed.tasks.tumor.words.places import of_code
 
 _FIELDS = {field.key: field for field in (*CARD, SCHEMA.status)}
@@ -59,16 +60,6 @@ def _first_date(tumour: Tumour) -> date | str | None:
     return date.fromisoformat(first) if first and len(first) == 10 else first
 
 
-def _status(tumour: Tumour, certainty: str, spread: dict[str, str]) -> str:
-    if tumour.typing["morphology"][-1] in "01" and (tumour.icd10 or "")[:3] < "D45":
-        return "benign_cns"
-    if certainty != DEFINITE:
-        return "suspected"
-    return (
-        "treated" if tumour.in_time[-1].visit.status == "treated" and DEFINITE not in spread.values() else "malignant"
-    )
-
-
 def _size(tumour: Tumour) -> list[float] | None:
     """At diagnosis: the largest that a pathologist measured, or else the first that was seen."""
     measured = [own.card for own in sorted(tumour.mentions, key=lambda own: own.order) if own.card["size_mm"]]
@@ -91,7 +82,12 @@ def _values(tumour: Tumour, answers: Sequence[tuple[int, Record]]) -> dict[str, 
         "morphology": tumour.typing["morphology"],
         "laterality": "bilateral" if len(sides) > 1 else next(iter(sides), None),
         "certainty": certainty,
-        "status": _status(tumour, certainty, spread),
+        "status": status_by_values(
+            tumour.typing["morphology"],
+            certainty,
+            is_treated=tumour.in_time[-1].visit.status == "treated",
+            has_spread=DEFINITE in spread.values(),
+        ),
         "first_date": _first_date(tumour),
         "size_mm": _size(tumour),
         "latest_size": ",".join(measured[-1].sizes) if measured else None,
@@ -122,6 +118,15 @@ def _is_unanswered(visit: Visit, later: Sequence[Visit]) -> bool:
     return not visit.tumors and visit.status != NOTHING_FOUND and not (visit.status == "suspected" and is_answered)
 
 
+def _written_sizes(document: Document, card: Record) -> tuple[str, ...]:
+    """As the report has them, unless a person gave the card another size."""
+    marked = [e for number in card["entities"] if (e := document.entities[number]).label == PRIMARY_SIZE]
+    if not card["size_mm"]:
+        return ()
+    is_as_written = any(own.value in document.fields.get(PRIMARY_SIZE, ()) for own in marked)
+    return tuple(dict.fromkeys(own.value for own in marked)) if is_as_written else (spelt_size(card["size_mm"]),)
+
+
 class TumorSheet:
     headings = tuple(Name(*heading) for heading in _HEADINGS.items())
 
@@ -129,8 +134,7 @@ class TumorSheet:
         tumors, ruled_out = document.values.get("tumors", ()), document.values.get("ruled_out", ())
         if not (tumors or ruled_out) and document.status == NOTHING_FOUND:
             return None
-        evidence = ([document.entities[number] for number in tumor["entities"]] for tumor in tumors)
-        sizes = [tuple(dict.fromkeys(e.value for e in own if e.label == PRIMARY_SIZE)) for own in evidence]
+        sizes = [_written_sizes(document, tumor) for tumor in tumors]
         return Visit(document.id or "", when, document.status, tumors, sizes, ruled_out, document.review_reasons)
 
     def rows(
