@@ -90,6 +90,10 @@ class Task:
     def read(self, text: str) -> Any:
         return text
 
+    def may_find(self, reading: Any, rules: Sequence[str]) -> bool:
+        """False only if `filter` would allow no candidate at all, so that the network need not read the text."""
+        return True
+
     def ballot(self, span: Span, text: str) -> Hashable:
         """What the members of an ensemble must agree on."""
         return span.start, span.end, span.label

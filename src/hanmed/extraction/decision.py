@@ -24,9 +24,9 @@ def log_odds(probability: float) -> float:
     return math.log(clipped / (1 - clipped))
 
 
-def candidates(proposals: Proposals, manifest: Manifest, reading: Any) -> list[Span]:
+def candidates(proposals: Proposals, manifest: Manifest) -> list[Span]:
     """The spans that survive the vote and the task's rules, with uncalibrated scores."""
-    text, task = proposals.whole.text, manifest.task
+    text, task, reading = proposals.whole.text, manifest.task, proposals.reading
 
     def elect(ballots: list[list[Span]]) -> list[Span]:
         spans = vote(
@@ -50,12 +50,12 @@ def calibrate(span: Span, manifest: Manifest) -> Span:
     return Span(span.start, span.end, span.label, round(score, 4))
 
 
-def _accepted(proposals: Proposals, manifest: Manifest, reading: Any) -> tuple[list[Span], list[Span]]:
+def _accepted(proposals: Proposals, manifest: Manifest) -> tuple[list[Span], list[Span]]:
     """The spans that pass, and the close calls."""
     thresholds = manifest.thresholds
-    scored = [calibrate(span, manifest) for span in candidates(proposals, manifest, reading)]
+    scored = [calibrate(span, manifest) for span in candidates(proposals, manifest)]
     margins = {span: span.score - thresholds.labels.get(span.label, 0.0) for span in scored}
-    spans = manifest.task.choose([span for span in scored if margins[span] >= 0], reading, manifest.rules)
+    spans = manifest.task.choose([span for span in scored if margins[span] >= 0], proposals.reading, manifest.rules)
     # What a rule adds is bound by the model's labels and thresholds too.
     spans = [s for s in spans if s.label in manifest.labels and s.score >= thresholds.labels.get(s.label, 0.0)]
     # An entity that was nearly accepted is as much a reason to look as one that nearly was not.
@@ -124,8 +124,8 @@ def decide(proposals: Proposals, manifest: Manifest, *, terms: Terms | None = No
     source, view, task = proposals.document, proposals.whole, manifest.task
     fault = fault_of(source.text, view.text)
     is_garbage = fault is RTF or fault is GARBLED  # and so is whatever is found in it
-    reading = task.read("" if is_garbage else view.text)
-    spans, close_calls = ([], []) if is_garbage else _accepted(proposals, manifest, reading)
+    reading = task.read("") if is_garbage else proposals.reading
+    spans, close_calls = ([], []) if is_garbage else _accepted(proposals, manifest)
     if terms and not is_garbage:
         spans = terms.apply(spans, view.text)
     document = finish(source, task, view, reading, spans, terms.names if terms else {}, close_calls)

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from hanmed import tasks
 from hanmed.core.document import Document
 from hanmed.core.errors import HanmedError
-from hanmed.core.task import Task
+from hanmed.core.task import PLAIN, Task
 from hanmed.core.view import Vocabulary
 from hanmed.extraction.decision import decide
+from hanmed.extraction.sharing import Extract, shared
 from hanmed.extraction.terms import Terms, TermsSource
 from hanmed.tagging.folder import (
     GRAPH,
@@ -28,6 +31,8 @@ from hanmed.tagging.tagger import Tagger
 from hanmed.tagging.tags import tag_count
 from hanmed.tagging.threads import available_cores
 from hanmed.version import __version__
+
+_LONG = 40_000  # characters
 
 
 class Model:
@@ -65,23 +70,37 @@ class Model:
 
     def __call__(self, text: str | Document, *, words: bool = False) -> Document:
         """The document with its entities and fields, and with `words` if a joint model is asked."""
-        document = _as_document(text)
-        # Starting threads costs more than one ordinary record takes.
-        threads = self.threads if len(document.text) > 20 * self.manifest.windows.size else 1
-        [result] = self._extract([document], threads, words)
-        return result
+        self._check(words=words)
+        return self._extract([_as_document(text)], words=words)[0]
 
     def pipe(self, texts: Iterable[str | Document], *, words: bool = False) -> Iterator[Document]:
         """A document for each text: lazy, parallel and in order. Documents keep their id and meta."""
         if isinstance(texts, str):
             raise TypeError("pipe takes many texts. For one, call the model: model(text).")
-        return self._extract(map(_as_document, texts), self.threads, words)
+        self._check(words=words)
+        make = None
+        # Another process knows no task that was registered in this one, and would need a GPU's memory over again.
+        if self.folder and self.device == "cpu" and self.task in (PLAIN, *tasks.bundled()):
+            make = partial(
+                _loaded_again, self.folder.path, self.terms.table if self.terms else None, self.identity, words
+            )
+        return shared(map(_as_document, texts), partial(self._extract, words=words), make, self.threads)
 
-    def _extract(self, documents: Iterable[Document], threads: int, words: bool) -> Iterator[Document]:
+    def _check(self, *, words: bool) -> None:
         if words and not self.manifest.words:
             raise HanmedError("This model has no segmentation head. Train one with a [segmentation] recipe.")
-        found = self._tagger.propose(documents, threads=threads, words=words)
-        return (decide(proposals, self.manifest, terms=self.terms, words=words) for proposals in found)
+
+    def _extract(self, documents: list[Document], *, words: bool) -> list[Document]:
+        is_long = len(documents[-1].text) > _LONG  # so its windows are worth sharing out
+        found = self._tagger.propose(documents, threads=self.threads if is_long else 1, words=words, skips=not words)
+        return [decide(proposals, self.manifest, terms=self.terms, words=words) for proposals in found]
+
+
+def _loaded_again(folder: Path, terms: TermsSource | None, identity: str, words: bool) -> Extract:
+    model = load(folder, terms=terms, threads=1)
+    if model.identity != identity:
+        raise HanmedError(f"{folder}: it has changed since it was loaded.")
+    return partial(model._extract, words=words)
 
 
 def _as_document(text: str | Document) -> Document:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from hanmed.core.document import MAX_RECORD_CHARACTERS, Document
 from hanmed.core.errors import HanmedError
@@ -16,9 +17,8 @@ from hanmed.tagging.threads import map_in_order
 from hanmed.tagging.windows import Window, cut
 
 # Enough to share out the fixed cost of decoding, few enough to keep every core busy to the end.
-_JOB_CHARACTERS = 16_000
-_JOB_WINDOWS = 512
-_NO_TEXT = Window(0, 0, 0, 0)
+_JOB_CHARACTERS = 20_000
+_JOB_WINDOWS = 600
 
 
 @dataclass(slots=True)
@@ -30,6 +30,7 @@ class Proposals:
     view: View  # the part that the network read, which the words refer to
     entities: list[list[Span]]  # for each member
     words: list[Span]
+    reading: Any  # what the task has read of the whole view so far
 
 
 @dataclass(slots=True)
@@ -59,9 +60,12 @@ class Tagger:
             {head: Decoder(manifest.labels, s.transitions[head], penalty) for head in manifest.heads} for s in scorers
         ]
 
-    def propose(self, documents: Iterable[Document], *, threads: int, words: bool) -> Iterator[Proposals]:
-        """Proposals for each document, lazily and in order."""
-        for job, entities, found_words in map_in_order(partial(self._run, words=words), self._jobs(documents), threads):
+    def propose(
+        self, documents: Iterable[Document], *, threads: int, words: bool, skips: bool = False
+    ) -> Iterator[Proposals]:
+        """Proposals for each document, lazily and in order. It `skips` those in which the rules would allow nothing."""
+        jobs = self._jobs(documents, skips=skips)
+        for job, entities, found_words in map_in_order(partial(self._run, words=words), jobs, threads):
             for number, piece in enumerate(job):
                 owner = piece.owner
                 for collected, member in zip(owner.entities, entities, strict=True):
@@ -77,9 +81,9 @@ class Tagger:
                         owner.entities = [[_in_whole(span, owner) for span in own] for own in owner.entities]
                     yield owner
 
-    def _jobs(self, documents: Iterable[Document]) -> Iterator[list[_Piece]]:
+    def _jobs(self, documents: Iterable[Document], *, skips: bool) -> Iterator[list[_Piece]]:
         job: list[_Piece] = []
-        characters = 0
+        characters, task, rules = 0, self._manifest.task, self._manifest.rules
         for document in documents:
             if len(document.text) > MAX_RECORD_CHARACTERS:
                 raise HanmedError(
@@ -87,9 +91,11 @@ class Tagger:
                     f"{MAX_RECORD_CHARACTERS:,}. Split it into its reports."
                 )
             whole = self._vocabulary.view(document.text)
-            view, windows = read_windows(whole, self._manifest)
-            owner = Proposals(document, whole, view, [[] for _ in self._scorers], [])
-            for window in windows or [_NO_TEXT]:
+            reading = task.read(whole.text)
+            is_skipped = skips and not task.may_find(reading, rules)
+            view, windows = (whole, []) if is_skipped else read_windows(whole, self._manifest)
+            owner = Proposals(document, whole, view, [[] for _ in self._scorers], [], reading)
+            for window in windows or [Window(0, 0, 0, len(view))]:
                 job.append(_Piece(owner, window, view.ids[window.start : window.end]))
                 characters += (window.end - window.start) * len(self._scorers)
                 if characters >= _JOB_CHARACTERS or len(job) == _JOB_WINDOWS:

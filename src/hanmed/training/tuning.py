@@ -38,9 +38,7 @@ def _calibration(found: Sequence[Proposals], manifest: Manifest, measure: str) -
         document = proposals.document
         gold = scoring.items_of(measure, manifest.task)(document)
         best: dict[frozenset[scoring.Item], tuple[str, float]] = {}  # each item once, as it is scored
-        for span in sorted(
-            candidates(proposals, manifest, manifest.task.read(proposals.whole.text)), key=lambda span: span.score
-        ):
+        for span in sorted(candidates(proposals, manifest), key=lambda span: span.score):
             start, end = proposals.whole.original(span.start, span.end)
             if measure == "value":
                 items = scoring.value_items(span.label, document.text[start:end], manifest.task)

@@ -42,6 +42,9 @@ class Tumor(Task):
     def read(self, text: str) -> Report:
         return Report(text)
 
+    def may_find(self, reading: Report, rules: Sequence[str]) -> bool:
+        return "needs_tumour" not in rules or named.affirms_a_tumour(reading)
+
     def ballot(self, span: Span, text: str) -> Hashable:
         return span.label, self.canonical(span.label, text[span.start : span.end])
 

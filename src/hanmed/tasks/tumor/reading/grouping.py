@@ -166,8 +166,15 @@ def _without_extensions(primaries: list[Primary], spread_organs: set[str]) -> li
 
 
 def find_primaries(report: Report, spans: Sequence[Span]) -> tuple[list[Primary], list[Statement]]:
-    """The tumours, and the statements about their deposits."""
+    """The tumours, and the statements about their deposits. Several steps ask, mostly with the same sites."""
+    sites = tuple(span for span in spans if span.label in (PRIMARY_SITE, METASTATIC_SITE))
+    if sites not in report.kept:
+        report.kept[sites] = _primaries(report, sites)
+    found: tuple[list[Primary], list[Statement]] = report.kept[sites]
+    return found
 
+
+def _primaries(report: Report, spans: Sequence[Span]) -> tuple[list[Primary], list[Statement]]:
     def organs_of(label: str) -> set[str]:
         places = (report.place_at((span.start, span.end)) for span in spans if span.label == label)
         return {place.organ for place in places if place}

@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_left
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 from hanmed.context.boundaries import Place as Stretch
 from hanmed.context.reading import Reading
@@ -27,10 +29,27 @@ _JOINT = re.compile("[、及和与]")
 _SPECIMEN = re.compile(r"[(“\"<\[](?<![^\s,。;:.、示为报理检送\d)].)([^()“”\"<>\[\]]{1,30})[)”\">\]]")
 
 
+Found = TypeVar("Found")
+
+
+def once_a_report(find: Callable[["Report"], Found]) -> Callable[["Report"], Found]:
+    """Keeps what several steps ask for on the report itself, so that it goes when the report does."""
+
+    @wraps(find)
+    def kept(report: "Report") -> Found:
+        if find not in report.kept:
+            report.kept[find] = find(report)
+        found: Found = report.kept[find]
+        return found
+
+    return kept
+
+
 class Report(Reading):
-    @cached_property
-    def _found(self) -> dict[tuple[str, ...], list[Stretch]]:
-        return {}
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.kept: dict[object, Any] = {}
+        self._found: dict[tuple[str, ...], list[Stretch]] = {}
 
     @cached_property
     def terms(self) -> list[Term]:

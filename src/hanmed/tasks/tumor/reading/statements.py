@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property
 
 from hanmed.context.boundaries import Place as Stretch
 from hanmed.tasks.tumor.reading.evidence import Rank
-from hanmed.tasks.tumor.reading.report import Report
+from hanmed.tasks.tumor.reading.report import Report, once_a_report
 from hanmed.tasks.tumor.words import cues
 from hanmed.tasks.tumor.words.kinds import Kind
 from hanmed.tasks.tumor.words.places import ILL_DEFINED, NODES, Place, of_code, place_of, site_words
@@ -61,7 +61,7 @@ class Statement:
     def organ(self) -> str | None:
         return self.place.organ if self.place else None
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
         return self.term.kind_in(self.organ)
 
@@ -200,7 +200,7 @@ def _is_incidental(report: Report, term: Term) -> bool:
     return not is_named and not report.text.endswith(("分化", "早期", "期"), 0, term.start)
 
 
-@lru_cache(maxsize=4)  # several steps ask for those of the report in hand
+@once_a_report
 def statements_of(report: Report) -> list[Statement]:
     """The patient's own and undenied, benign ones too."""
     found = []

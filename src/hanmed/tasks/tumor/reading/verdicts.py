@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_left
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from hanmed.context.boundaries import Place as Stretch
 from hanmed.tasks.tumor.reading.evidence import Rank
-from hanmed.tasks.tumor.reading.report import Report
+from hanmed.tasks.tumor.reading.report import Report, once_a_report
 from hanmed.tasks.tumor.reading.statements import Statement, statements_of
 from hanmed.tasks.tumor.words import cues
 from hanmed.tasks.tumor.words.codes import is_registered
@@ -100,6 +100,6 @@ class Verdicts:
         return bool(self.standing(self._report.affirmed(*roles), suspected=True))
 
 
-@lru_cache(maxsize=4)  # several steps ask for those of the report in hand
+@once_a_report
 def verdicts_of(report: Report) -> Verdicts:
     return Verdicts(report)

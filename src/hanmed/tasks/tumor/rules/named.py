@@ -60,13 +60,13 @@ def _denied(spans: list[Span], reading: Report) -> list[Span]:
     return list(filter(affirmed, spans))
 
 
+def affirms_a_tumour(reading: Report) -> bool:
+    return bool(statements_of(reading) or reading.affirmed("metastasis") or reading.affirmed("tumour"))
+
+
 def _needs_tumour(spans: list[Span], reading: Report) -> list[Span]:
     """A record that affirms no word for a tumour has none."""
-    return (
-        spans
-        if spans and (statements_of(reading) or reading.affirmed("metastasis") or reading.affirmed("tumour"))
-        else []
-    )
+    return spans if spans and affirms_a_tumour(reading) else []
 
 
 def _size_needs_site(spans: list[Span], reading: Report) -> list[Span]:
