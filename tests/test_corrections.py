@@ -157,6 +157,17 @@ def test_a_removed_card_leaves_its_metastases_to_the_other(tumor):
     assert review.cards("icd10") == [("C18.7",)] and review.row()["转移器官"] == "骨"
 
 
+def test_two_cards_of_one_organ_keep_their_own_values(tumor):
+    review = Review(tumor, "胃窦腺癌。胃体弥漫大B细胞淋巴瘤。").set(stage="I").set(1, stage="III")
+    review.edits.amendments["tumors"][0].is_removed = True
+    assert review.mark(remove=["胃窦", "腺癌"]).set(grade=2).cards("icd10", "stage", "grade") == [("C83.3", "III", 2)]
+
+    review = Review(tumor, "左乳浸润性导管癌。")
+    review.save(lambda edits: edits.amendments["tumors"].append(Amendment(2, values={"icd10": "C50.9"}, is_added=True)))
+    review.edits.amendments["tumors"][0].is_removed = True
+    assert review.mark(remove=["左乳", "浸润性导管癌"]).set(grade=2).cards("morphology", "grade") == [("8000/3", 2)]
+
+
 def test_a_metastasis_and_a_size_reach_the_row(tumor):
     review = Review(tumor, BREAST + "肝转移。").set(size_mm=[30, 20.5])
 

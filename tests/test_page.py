@@ -253,6 +253,23 @@ def test_only_a_valid_value_is_saved_and_escape_saves_nothing(review):
     assert [card["site"] for card in page.stored()["tumors"]] == ["前列腺"]
 
 
+def test_a_status_that_she_set_holds_and_enter_is_never_the_last_buttons(review):
+    page = review("右肺腺癌，肝转移，骨转移。")
+    type_in(page.locator("[name=status]"), "Treated")
+    page.locator("[data-value=metastases] .remove").first.click()
+    expect_metastases(page, ["骨"])
+    expect(page.locator("[name=status]")).to_have_value("Treated")
+    type_in(page.locator("[name=status]"), "No tumour")
+    expect_metastases(page, [])
+    type_in(page.locator("[name=add-tumors]"), "C61")
+    expect(field(page, "site")).to_have_value("前列腺")
+    type_in(field(page, "grade"), "2")
+    page.locator("[name=undo]").click()
+    enter(page)
+    expect(page.locator(".empty")).to_contain_text("You have finished")
+    assert [(card["icd10"], card["grade"]) for card in page.stored()["tumors"]] == [("C61", None)]
+
+
 def test_a_double_press_or_click_acts_once_and_no_click_is_lost(review):
     page = review("直肠癌，肝转移，骨转移，肺转移。", "胃癌。", "肝癌。")
     page.locator("[data-value=metastases] .remove").first.dblclick(delay=120)

@@ -207,6 +207,18 @@ def test_each_sheet_has_its_own_columns_and_reviews_outlast_the_choice(server):
     assert dict(batch("GET", "/charts").json())[":status"] == [["suspected", 1]]
 
 
+def test_a_review_comes_back_to_its_own_row_and_not_to_a_twin(server):
+    table = "编号,病理诊断,备注\n1,胃癌。,\n".encode()
+    batch = Batch(server, {"a.txt": "肺癌。".encode(), "b.txt": "肺癌。".encode(), "c.csv": table})
+    batch.finished()
+    for number in (2, 3):
+        batch.correct(number, reviewed=True)
+    for choices, reviewed in (({"2": {"c": ["病理诊断", "备注"]}}, [2, 3]), ({"1": None}, [2]), ({}, [2, 3])):
+        batch("POST", "/choices", choices)
+        batch.finished()
+        assert batch.numbers(show="reviewed") == reviewed
+
+
 def test_a_folder_is_read_as_the_command_reads_it(server):
     names = ["一月/甲/1.txt", "一月/乙/1.txt", "一月/乙/1.TXT", "一月/Thumbs.db", "一月/.git/x", "一月/旧.doc"]
     batch = Batch(server, dict.fromkeys(names, "胃癌。".encode()))

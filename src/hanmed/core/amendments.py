@@ -38,7 +38,7 @@ def paired(
 
     A new record takes over from one that has gone, so moving the ends of a span resets nothing.
     """
-    waiting = list(amendments)
+    waiting = sorted(amendments, key=lambda own: (own.is_added, own.id))
     ids = count(max((own.id for own in amendments), default=0) + 1)
 
     def take(name: str | None) -> Amendment | None:

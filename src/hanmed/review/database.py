@@ -58,6 +58,7 @@ _STEPS = [
     ALTER TABLE batches ADD COLUMN patient_column TEXT;
     ALTER TABLE batches ADD COLUMN date_column TEXT;
     ALTER TABLE records ADD COLUMN edits TEXT;
+    ALTER TABLE records ADD COLUMN spot TEXT;
     CREATE TABLE file_reports (
         batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
         place INTEGER NOT NULL,

@@ -80,7 +80,8 @@ class Intake:
             reading = Reading(batch, unpacked)
             count, due = batch.records, time.monotonic() + _SECONDS_BETWEEN_SAVES
             unsaved: list[tuple[int, Document]] = []
-            for count, document in enumerate(model.pipe(islice(reading, batch.records, None)), batch.records + 1):
+            results = model.pipe(islice(reading.with_spots(), batch.records, None))
+            for count, document in enumerate(results, batch.records + 1):
                 unsaved.append((count, document))
                 if time.monotonic() > due:
                     self._save(batch, unsaved, "running", reading.expected, reading)

@@ -11,7 +11,7 @@ from hanmed.core.document import Document
 from hanmed.core.errors import HanmedError, TextColumnError
 from hanmed.formats.reading import Source
 from hanmed.formats.request import KEYS
-from hanmed.formats.tables.sheet import Sheet
+from hanmed.formats.tables.sheet import Row, Sheet
 from hanmed.formats.values import encoded, spelt
 from hanmed.review import files
 from hanmed.review.batches import Batch
@@ -97,6 +97,14 @@ class Reading:
             if not report.sheets and (keys := self._choices[file.path].get(KEYS)):
                 headings = [*keys, *document.meta]
                 report.sheets = [{"name": KEYS, "headings": headings, "rows": [], "columns": keys, "is_unclear": False}]
+            yield document
+
+    def with_spots(self) -> Iterator[Document]:
+        """With an origin that says where each stands, whatever else is read: its file, and its sheet and row."""
+        for document in self:
+            (file, report), row = self._report(), document.origin
+            within = [row.sheet.name, row.line.at] if isinstance(row, Row) else [report.records]
+            document.origin = json.dumps([file.place, *within])
             yield document
 
     def problems(self) -> dict[str, Any]:

@@ -64,9 +64,9 @@ def record_of(row: sqlite3.Row) -> Record:
     return Record(row["number"], flagged, reviewed, row["revision"], reasons, original, current, row["edits"])
 
 
-def _digest(document: Document) -> str:
-    """The same for the same row read in the same way, whatever its number and id."""
-    return hashlib.sha256(encoded([document.text, document.meta])).hexdigest()
+def _digest(document: Document, spot: str | None) -> str:
+    """The same for the same text in the same spot of the same file. Review format 1 kept no spots, but only ids."""
+    return hashlib.sha256(encoded([document.text, spot or {"id": document.id}])).hexdigest()
 
 
 def _get(db: sqlite3.Connection, batch: int, number: int) -> Record:
@@ -77,8 +77,8 @@ def _get(db: sqlite3.Connection, batch: int, number: int) -> Record:
 
 def _take_back(db: sqlite3.Connection, batch: int, number: int, document: Document) -> Record | None:
     """Gives a record that was read anew the review that it had."""
-    query = f"SELECT rowid, {_REVIEW} FROM set_aside WHERE batch = ? AND digest = ? ORDER BY rowid"
-    if not (row := db.execute(query, (batch, _digest(document))).fetchone()):
+    query = f"SELECT rowid, {_REVIEW} FROM set_aside WHERE batch = ? AND digest IN (?, ?)"
+    if not (row := db.execute(query, (batch, _digest(document, document.origin), _digest(document, None))).fetchone()):
         return None
     db.execute("DELETE FROM set_aside WHERE rowid = ?", row[:1])
     update = f"UPDATE records SET ({_REVIEW}) = (?, ?, ?, ?, ?, ?) WHERE batch = ? AND number = ?"
@@ -87,12 +87,13 @@ def _take_back(db: sqlite3.Connection, batch: int, number: int, document: Docume
 
 
 def add(db: sqlite3.Connection, batch: Batch, numbered: Sequence[tuple[int, Document]], patient_column: str) -> None:
-    """A record that is already there stays as it is."""
+    """Each document's origin is its spot. A record that is already there stays as it is."""
     totals: Totals = Counter()
-    insert = "INSERT OR IGNORE INTO records (batch, number, flagged, source, result) VALUES (?, ?, ?, ?, ?)"
+    insert = "INSERT OR IGNORE INTO records (batch, number, flagged, source, result, spot) VALUES (?, ?, ?, ?, ?, ?)"
     for number, document in numbered:
         source = encoded({"id": document.id, "text": document.text, "meta": document.meta}).decode()
-        if not db.execute(insert, (batch.id, number, document.needs_review, source, result_of(document))).rowcount:
+        row = batch.id, number, document.needs_review, source, result_of(document), document.origin
+        if not db.execute(insert, row).rowcount:
             continue
         if batch.set_aside and (earlier := _take_back(db, batch.id, number, document)):
             document = replace(earlier.document, review_reasons=earlier.reasons)
@@ -105,12 +106,12 @@ def add(db: sqlite3.Connection, batch: Batch, numbered: Sequence[tuple[int, Docu
 def clear(db: sqlite3.Connection, batch: int) -> None:
     """Removes every record, and sets aside the reviews."""
     for row in db.execute(
-        f"SELECT source, {_REVIEW} FROM records WHERE batch = ? AND revision ORDER BY number", (batch,)
+        f"SELECT source, spot, {_REVIEW} FROM records WHERE batch = ? AND revision ORDER BY number", (batch,)
     ):
-        digest = _digest(Document(**json.loads(row["source"])))
+        digest = _digest(Document(**json.loads(row["source"])), row["spot"])
         db.execute(
             f"INSERT INTO set_aside (batch, digest, {_REVIEW}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (batch, digest, *row[1:]),
+            (batch, digest, *row[2:]),
         )
     for table in ("records", "lookups", "totals"):
         db.execute(f"DELETE FROM {table} WHERE batch = ?", (batch,))

@@ -13,14 +13,21 @@ export const without = (record, test) => ({ ...record.edits, marks: marksOf(reco
 
 export const withoutSpan = (record, span) => without(record, span.label ? isAt(span) : overlaps(span));
 
+// Ready for something to be added. What she put away with the status "none" then stays away.
+function withRoom(record) {
+  const edits = structuredClone(record.edits);
+  if (edits.status !== "none") return edits;
+  for (const amendment of Object.values(edits.amendments).flat()) amendment.is_removed = true;
+  return { ...edits, marks: [], status: null };
+}
+
 // A new mark replaces what it overlaps, and takes over what was set on that. But one of another label may nest with it.
 export function withMark(record, { start, end }, label, mayNest) {
   const nests = (other) => (other.start - start) * (other.end - end) <= 0 && (other.start !== start || other.end !== end);
   const isReplaced = (other) => overlaps({ start, end })(other) && !(mayNest && nests(other) && other.label !== label);
   const marks = marksOf(record);
   const attributes = Object.assign({}, ...marks.filter(isReplaced).map((mark) => mark.attributes));
-  const status = record.edits.status === "none" ? null : record.edits.status;
-  return { ...record.edits, status, marks: [...marks.filter((mark) => !isReplaced(mark)), { start, end, label, attributes }] };
+  return { ...withRoom(record), marks: [...marks.filter((mark) => !isReplaced(mark)), { start, end, label, attributes }] };
 }
 
 export function withAttribute(record, span, field, value) {
@@ -31,7 +38,7 @@ export function withAttribute(record, span, field, value) {
 
 // A path leads to a list of amendments: a value's key, then for each step down an amendment's id and another key.
 function atPath(record, [key, ...rest]) {
-  const edits = structuredClone(record.edits);
+  const edits = withRoom(record);
   let list = (edits.amendments[key] ??= []);
   for (let at = 0; at < rest.length; at += 2) list = list.find(({ id }) => id === rest[at]).lists[rest[at + 1]];
   return [edits, list];
@@ -48,7 +55,7 @@ export function withValue(record, path, id, field, value) {
 export function withRecord(record, path, values) {
   const [edits, list] = atPath(record, path);
   list.push({ id: Math.max(0, ...list.map(({ id }) => id)) + 1, values, is_added: true });
-  return { ...edits, status: null };
+  return edits;
 }
 
 // Its marks go with it. Those of its lists, such as its metastases, stay if another record can take them.
@@ -59,5 +66,6 @@ export function withoutRecord(record, path, id) {
   const { "": whole = [], ...ofValues } = amendment.evidence;
   const isInherited = Object.keys(amendment.lists).length > 0 && list.some((own) => !own.is_removed);
   const gone = isInherited ? Object.values(ofValues).flat() : whole;
-  return { ...edits, status: null, marks: gone.length ? without(record, (_, at) => gone.includes(at)).marks : edits.marks };
+  const status = path.length === 1 && record[path[0]].length === 1 ? null : edits.status; // the last card takes it along
+  return { ...edits, status, marks: gone.length ? without(record, (_, at) => gone.includes(at)).marks : edits.marks };
 }

@@ -37,7 +37,7 @@ export async function showFiles(body, context) {
       onchange: ({ target }) => choose(place, sheet, target.checked ? [...columns, heading] : columns.filter((own) => own !== heading)) }), heading));
     const cell = (text, at) => h(columns.includes(sheet.headings[at]) ? "td.read" : "td", {}, text);
     const isUnclear = sheet.is_unclear && !(sheet.name in (choices[place] ?? {}));
-    const state = columns.length ? h("small", {}, t("reads", columns.join("、"))) : h(isUnclear ? "span.badge.flagged" : "small", {}, t(isUnclear ? "whichColumn" : "notRead"));
+    const state = columns.length ? h("small", {}, t(files[place].records ? "reads" : "willRead", columns.join("、"))) : h(isUnclear ? "span.badge.flagged" : "small", {}, t(isUnclear ? "whichColumn" : "notRead"));
     const skip = (columns.length > 0 || isUnclear) && files[place].sheets.length > 1 && h("button.quiet", { name: "skipSheet", onclick: () => choose(place, sheet, []) }, t("skipSheet"));
     return h("div.sheet", { "data-key": sheet.name }, h("header", {}, files[place].sheets.length > 1 && h("b", {}, sheet.name), state, skip),
       h("div.preview", {}, h("table", {}, h("tr", {}, sheet.headings.map(tick)), sheet.rows.map((cells) => h("tr", {}, cells.map(cell))))));

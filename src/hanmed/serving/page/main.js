@@ -29,7 +29,6 @@ async function route() {
 
 toggle.onclick = () => {
   switchLanguage();
-  toggle.blur();
   route();
 };
 addEventListener("unhandledrejection", (event) => {
@@ -38,5 +37,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 // A file dropped beside the target must not make the browser leave the page.
 for (const kind of ["dragover", "drop"]) addEventListener(kind, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+// Enter and Space belong to the record, and not to whatever was last clicked.
+addEventListener("click", ({ detail, target }) => detail && target.closest("button, a, summary")?.blur());
 addEventListener("hashchange", route);
 route();

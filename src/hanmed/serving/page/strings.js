@@ -25,6 +25,7 @@ const WORDS = {
   files: ["文件", "Files"],
   whichColumn: ["请勾选正文所在的列", "Tick the columns that hold the text"],
   reads: ["读取：{}", "Reads {}"],
+  willRead: ["将读取：{}", "Will read {}"],
   notRead: ["不读取", "Not read"],
   recordCount: ["{} 条记录", "Records: {}"],
   skipSheet: ["跳过此表", "Skip this sheet"],

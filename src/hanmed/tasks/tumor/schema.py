@@ -67,16 +67,16 @@ BASES = {
 METASTASIS = (
     _text("site", "Site", "部位", is_required=True),
     ORGAN,
-    _SURE,
+    replace(_SURE, decides_status=False),
     Field("regional", bool, Name("Regional", "区域性")),
 )
 CARD = (
     _text("site", "Site", "原发部位"),
     replace(LATERALITY, is_brief=True),
-    replace(ICD10, codes=catalogue.icd10_codes, is_required=True, decides_status=True),
+    replace(ICD10, codes=catalogue.icd10_codes, is_required=True),
     _text("topography", "Topography", "解剖学编码", codes=catalogue.topographies, is_required=True),
     _text("histology", "Histology", "病理类型"),
-    replace(MORPHOLOGY, codes=catalogue.morphologies, pattern="[0-9]{4}/[0-9]", is_required=True, decides_status=True),
+    replace(MORPHOLOGY, codes=catalogue.morphologies, pattern="[0-9]{4}/[0-9]", is_required=True),
     GRADE_NUMBER,
     _text("basis", "Basis", "诊断依据", choices=BASES, is_required=True),
     _SURE,

@@ -14,7 +14,7 @@ from hanmed.tasks.tumor.cards.status import status_of_cards
 from hanmed.tasks.tumor.patients.multiple_primaries import are_one
 from hanmed.tasks.tumor.schema import BIOMARKER, CARD, METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
 from hanmed.tasks.tumor.words.catalogue import NOWHERE, icd10_codes, morphologies
-from hanmed.tasks.tumor.words.kinds import UNSPECIFIED
+from hanmed.tasks.tumor.words.kinds import UNSPECIFIED, kind_of
 from hanmed.tasks.tumor.words.places import of_code
 from hanmed.tasks.tumor.words.sites import read_site
 
@@ -53,6 +53,11 @@ def _blank(key: str) -> Record:
 
 def _organ(card: Record) -> str:
     return of_code(card["topography"]).organ
+
+
+def _known_by(card: Record) -> str:
+    """An organ has one solid tumour, and perhaps a blood cancer of each lineage."""
+    return f"{_organ(card)} {kind_of(card['morphology']).lineage or ''}".strip()
 
 
 def _outcome(cards: Sequence[Record]) -> list[tuple[Any, ...]]:
@@ -184,12 +189,12 @@ def _without_twins(standing: list[Amended]) -> list[Amended]:
     return [own for own in standing if own.amendment.id not in absorbed]
 
 
-def _follow_status(cards: Sequence[Record], status: str) -> None:
+def _follow_status(standing: Sequence[Amended], status: str) -> None:
     """A report that she calls suspected has no definite tumour, and one that she calls malignant has one."""
-    is_definite = any(card["certainty"] == DEFINITE for card in cards)
+    is_definite = any(own.card["certainty"] == DEFINITE for own in standing)
     if status in ("suspected", "malignant") and is_definite != (status == "malignant"):
-        for card in cards:
-            card["certainty"] = SUSPECTED if is_definite else DEFINITE
+        for card, amendment in standing:
+            card["certainty"] = amendment.values["certainty"] = SUSPECTED if is_definite else DEFINITE
 
 
 def correct(
@@ -201,20 +206,20 @@ def correct(
         return list(amendments)
     correction, before = _Correction(document, mentions), _outcome(document.values["tumors"])
     every = [
-        Amended(card or _blank("tumors"), own) for card, own in paired(document.values["tumors"], amendments, _organ)
+        Amended(card or _blank("tumors"), own) for card, own in paired(document.values["tumors"], amendments, _known_by)
     ]
     for card, amendment in every:
         is_alone = all(own.amendment.is_removed for own in every)
         amendment.is_removed = correction.is_gone(card, amendment, is_alone=is_alone)
         correction.set_values(card, amendment)
         if amendment.is_added and not card["entities"]:
-            amendment.of = _organ(card)
+            amendment.of = _known_by(card)
     standing = _without_twins([own for own in every if not own.amendment.is_removed])
     for gone in (own for own in every if standing and own.amendment.is_removed and own.card["entities"]):
         _absorb(standing[0], gone, (*_LISTS, "entities"))
     document.values["tumors"] = cards = [own.card for own in standing]
     if status:
-        _follow_status(cards, status)
+        _follow_status(standing, status)
     for card, amendment in standing:
         correction.settle(card, amendment)
     distinct = distinct_values((label, value) for label, own in document.fields.items() for value in own if value)
