@@ -200,3 +200,9 @@ def test_evaluate_leaves_out_the_labels_that_the_gold_never_uses(cli, tmp_path):
     printed = cli("evaluate", "tumor", "gold.jsonl", "--json")
     assert json.loads(printed.out)["value"]["f1"] == 100
     assert "Not scored" in printed.err and "HISTOLOGY" in printed.err
+
+
+@pytest.mark.parametrize("grade", ["BI-RADS — US 4a级", "BI-RADS-US分级 5 级", "BI-RADS MRI 4类", "BI-RADS 4类"])
+def test_a_suspicious_grade_may_name_its_method(tumor, grade):
+    assert tumor(f"左乳低回声结节（{grade}）。").status == "suspected"
+    assert tumor(f"左乳低回声结节（{grade.translate(str.maketrans('45', '33'))}）。").status == "none"

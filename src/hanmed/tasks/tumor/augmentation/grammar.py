@@ -1,13 +1,13 @@
 """Expands the phrases of phrases.toml, whose header gives the notation."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
 
+from hanmed.core.data_files import read_table
 from hanmed.core.segments import Segment
 from hanmed.tasks.tumor.augmentation.spelling import CHARACTERS, random_size
 from hanmed.tasks.tumor.schema import METASTATIC_SITE, PRIMARY_SITE, PRIMARY_SIZE
@@ -20,7 +20,7 @@ _ALTERNATIVES = re.compile("<([^<>]*)>")
 
 @cache
 def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8"))
+    return read_table(FOLDER / f"{name}.toml")
 
 
 def characters() -> str:

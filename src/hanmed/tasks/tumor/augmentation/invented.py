@@ -70,7 +70,7 @@ def _benign(random: Random) -> _Lesion:
 def is_background(sentence: Sequence[Segment]) -> bool:
     """Whether a sentence of a real report could stand in any report without changing its labels."""
     text = "".join(segment.text for segment in sentence).lower()
-    telling = cues.pattern("malignant", "tumour", "metastasis", "mass", "treated").search(text)
+    telling = cues.pattern("malignant", "tumour", "suspicious_grade", "metastasis", "mass", "treated").search(text)
     return not (
         any(segment.label for segment in sentence) or len(text) >= 100 or telling or re.search("[【〖〔]", text)
     )

@@ -61,7 +61,8 @@ def _denied(spans: list[Span], reading: Report) -> list[Span]:
 
 
 def affirms_a_tumour(reading: Report) -> bool:
-    return bool(statements_of(reading) or reading.affirmed("metastasis") or reading.affirmed("tumour"))
+    roles = ("metastasis", "tumour", "suspicious_grade", "proven_grade")
+    return bool(statements_of(reading)) or any(map(reading.affirmed, roles))
 
 
 def _needs_tumour(spans: list[Span], reading: Report) -> list[Span]:
