@@ -1,5 +1,6 @@
 """The bundled models through the Python interface."""
 
+import json
 import re
 from itertools import count, islice, pairwise
 
@@ -146,3 +147,20 @@ def test_a_device_that_is_absent_is_an_error(device, cause):
 def test_a_gpu_finds_what_the_cpu_does(tumor):
     text = "左肺上叶见肿块，大小约3.1cm×2.2cm。左肺上叶癌，肝转移。"
     assert hanmed.load("tumor", device="cuda")(text).fields == tumor(text).fields
+
+
+def test_skipping_the_network_changes_no_result(tumor, monkeypatch):
+    files = [
+        *(ROOT / "tests" / "cases").iterdir(),
+        *(ROOT / "labels").glob("invented-*"),
+        ROOT / "examples" / "reports.jsonl",
+    ]
+    lines = [(path.suffix, line) for path in files for line in path.read_text("utf-8").splitlines()]
+    texts = [json.loads(line)["text"] if suffix == ".jsonl" else line for suffix, line in lines]
+    answers, may_find = [], tumor.task.may_find
+    monkeypatch.setattr(tumor, "threads", 1)
+    monkeypatch.setattr(tumor.task, "may_find", lambda *given: answers.append(may_find(*given)) or answers[-1])
+    skipping = list(tumor.pipe(texts))
+    assert min(answers.count(True), answers.count(False)) > 300
+    monkeypatch.setattr(tumor.task, "may_find", lambda *_: True)
+    assert list(tumor.pipe(texts)) == skipping

@@ -1,5 +1,6 @@
 """The real server, on loopback."""
 
+import asyncio
 import json
 import os
 import signal
@@ -9,7 +10,9 @@ import httpx
 import pytest
 from conftest import Server
 
+import hanmed
 from hanmed import HanmedError
+from hanmed.serving.app import create_app
 
 TEXTS = ["右肺上叶癌，纵隔淋巴结转移。", "", "😀胃窦癌\ud800，肝转移。", "左肺见肿块，约3cm。左肺癌。" * 900]
 TOKEN = "a-token-for-these-tests"
@@ -143,3 +146,28 @@ def test_ctrl_c_stops_it_quietly(tmp_path):
         server.process.send_signal(signal.SIGINT)
         server.process.wait(30)
     assert "Traceback" not in server.log.read_text("utf-8")
+
+
+def test_extraction_stops_when_its_client_has_gone(tmp_path, monkeypatch):
+    model, read = hanmed.load("tumor", threads=1), []
+    pipe = hanmed.Model.pipe
+    monkeypatch.setattr(hanmed.Model, "pipe", lambda own, texts: (read.append(d) or d for d in pipe(own, texts)))
+    body = json.dumps({"model": "tumor", "texts": ["胃癌。" * 30] * 5000}).encode()
+    headers = [(b"host", b"localhost"), (b"content-type", b"application/json")]
+    scope = {"type": "http", "method": "POST", "path": "/extract", "query_string": b"", "headers": headers}
+    messages = [{"type": "http.request", "body": body}]
+
+    async def receive():
+        while not messages and not read:
+            await asyncio.sleep(0.01)
+        return messages.pop() if messages else {"type": "http.disconnect"}
+
+    async def send(_):
+        pass
+
+    async def run():
+        await create_app({"tumor": model}, tmp_path)(scope, receive, send)
+        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
+
+    asyncio.run(run())
+    assert 0 < len(read) < 1000

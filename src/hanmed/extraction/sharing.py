@@ -11,7 +11,7 @@ from hanmed.extraction.workers import Workers, can_start
 from hanmed.tagging.threads import map_in_order
 
 Extract = Callable[[list[Document]], list[Document]]
-_Sent = list[tuple[str, Reason | None]]  # all of its documents that extraction reads
+_Sent = list[tuple[str, str | None, Reason | None]]  # all of its documents that extraction reads
 _Packed = list[tuple[Any, ...]]
 
 _CHUNK = 16_000  # characters: enough to share out fixed costs, and few enough to keep every core busy to the end
@@ -49,7 +49,7 @@ def _unpacked(source: Document, packed: tuple[Any, ...]) -> Document:
 
 
 def _extract_sent(extract: Extract, sent: _Sent) -> _Packed:
-    return list(map(_packed, extract([Document(text, gap=gap) for text, gap in sent])))
+    return list(map(_packed, extract([Document(text, id, gap=gap) for text, id, gap in sent])))
 
 
 def _in_a_worker(make: Callable[[], Extract]) -> Callable[[_Sent], _Packed]:
@@ -77,6 +77,6 @@ def shared(
 
         for found in map_in_order(extract, until_workers_are_ready(), cores):
             yield from found
-        sent = ((chunk, [(document.text, document.gap) for document in chunk]) for chunk in chunks)
+        sent = ((chunk, [(own.text, own.id, own.gap) for own in chunk]) for chunk in chunks)
         for sources, packed in workers.map(sent, partial(_extract_sent, extract)):
             yield from map(_unpacked, sources, packed)
