@@ -55,7 +55,10 @@ class Assertions:
 
     @staticmethod
     def _within(cues: list[Cue], start: int, end: int) -> list[Cue]:
-        return [cue for cue in cues[bisect_left(cues, (start,)) : bisect_left(cues, (end,))] if cue.end <= end]
+        found = cues[bisect_left(cues, (start,)) : bisect_left(cues, (end,))]
+        while found and found[-1].end > end:
+            found.pop()
+        return found
 
     def _earlier_clauses(self, start: int) -> Iterator[Place]:
         """Those before `start` in its sentence, the nearest first, as long as a comma joins them."""
@@ -175,8 +178,16 @@ class Assertions:
                 break
         return False
 
+    def _is_out_of_reach(self, start: int, end: int) -> bool:
+        """Whether full stops part a span from every cue, as they do most."""
+        at, text = bisect_left(self._cues, (start,)), self._text
+        is_after = not at or text.find("。", self._cues[at - 1].end, start) >= 0
+        return is_after and (at == len(self._cues) or text.find("。", end, self._cues[at].start) >= 0)
+
     def about(self, start: int, end: int) -> Assertion:
         if not (self._cues or self._has_relatives):
+            return PLAIN
+        if not self._has_relatives and self._is_out_of_reach(start, end):
             return PLAIN
         clause = self._reading.clauses.around(start, end)
         before, after = self._from_before(start, end, clause), self._from_after(end, clause)

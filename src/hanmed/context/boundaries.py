@@ -21,7 +21,7 @@ class Units:
     """A text's clauses, lines or sentences. Each has its closing mark."""
 
     def __init__(self, text: str, unit: str) -> None:
-        self._edges = [0, *(match.end() for match in _ENDS[unit].finditer(text)), len(text)]
+        self._edges = [0, *map(re.Match.end, _ENDS[unit].finditer(text)), len(text)]
 
     def __iter__(self) -> Iterator[Place]:
         return ((start, end) for start, end in pairwise(self._edges) if start < end)
@@ -31,4 +31,4 @@ class Units:
         edges, last = self._edges, len(self._edges) - 1
         first = edges[bisect_right(edges, start, 0, last) - 1]
         stop = edges[bisect_right(edges, end - 1 if end > start else end, 0, last)]
-        return max(first, start - REACH), min(stop, end + REACH)
+        return first if first > start - REACH else start - REACH, stop if stop < end + REACH else end + REACH

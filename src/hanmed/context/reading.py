@@ -58,8 +58,12 @@ class Reading:
     def _assertions(self) -> Assertions:
         return Assertions(self, self._cues)
 
+    @cached_property
+    def _role_cues(self) -> list[Cue]:
+        return find_cues("roles", self.text)
+
     def section_at(self, at: int) -> Section:
-        return self.sections[bisect_right(self.sections, at, key=lambda section: section.start) - 1]
+        return self.sections[bisect_left(self.sections, (at + 1,)) - 1]
 
     def _around(self, units: Units, start: int, end: int) -> tuple[str, str]:
         first, last = units.around(start, end)
@@ -84,5 +88,5 @@ class Reading:
 
     def roles(self, spans: Sequence[Span], kinds: Sequence[str | None]) -> list[str | None]:
         """Of entities in text order. One without a kind has no role."""
-        engine = Roles(self, _outside(find_cues("roles", self.text), spans))
+        engine = Roles(self, _outside(self._role_cues, spans))
         return [kind and engine.of(span.start, span.end, kind) for span, kind in zip(spans, kinds, strict=True)]

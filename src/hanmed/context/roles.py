@@ -24,9 +24,9 @@ class Roles:
         cues = self._cues[bisect_left(self._cues, (start,)) : bisect_left(self._cues, (end,))]
         return [cue for cue in cues if (kind in cue.rule.only if cue.rule.only else kind != "drug")]
 
-    def _from_before(self, start: int, end: int, kind: str) -> Iterator[tuple[float, str]]:
+    def _from_before(self, start: int, kind: str, clause: int, line: int) -> Iterator[tuple[float, str]]:
+        """`clause` and `line` are where its own begin."""
         reading = self._reading
-        clause, line = reading.clauses.around(start, end)[0], reading.lines.around(start, end)[0]
         first = max(
             reading.section_at(start).body, start - REACH, reading.text.rfind("。", max(start - REACH, 0), start)
         )
@@ -41,8 +41,8 @@ class Roles:
             loss = 0 if cue.start >= clause else _EARLIER if cue.start >= line else _REMOTE
             yield cue.rule.strength - loss, role
 
-    def _from_after(self, start: int, end: int, kind: str) -> Iterator[tuple[float, str]]:
-        clause, line = self._reading.clauses.around(start, end)[1], self._reading.lines.around(start, end)[1]
+    def _from_after(self, end: int, kind: str, clause: int, line: int) -> Iterator[tuple[float, str]]:
+        """`clause` and `line` are where its own end."""
         later = self._within(end, line, kind)
         for number, cue in enumerate(later):
             if cue.rule.backward:
@@ -54,7 +54,11 @@ class Roles:
 
     def of(self, start: int, end: int, kind: str) -> str | None:
         """`kind` is condition, person, food or drug."""
-        candidates = [*self._from_before(start, end, kind), *self._from_after(start, end, kind)]
+        clause, line = self._reading.clauses.around(start, end), self._reading.lines.around(start, end)
+        candidates = [
+            *self._from_before(start, kind, clause[0], line[0]),
+            *self._from_after(end, kind, clause[1], line[1]),
+        ]
         heading = self._reading.section_at(start).kind
         if heading and heading in table("roles")["headings"]:
             is_of_drugs = heading in ("interaction", "excipient")

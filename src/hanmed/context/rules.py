@@ -1,13 +1,13 @@
 """Cue words and what they say, which are data: assertions.toml and roles.toml."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hanmed.core.data_files import read_table
 from hanmed.core.lexicon import Lexicon, spellings
 
 _LOOK_BACK = 40
@@ -53,7 +53,7 @@ def _rule(
 
 @cache
 def table(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+    return read_table(Path(__file__).with_name(f"{name}.toml"))
 
 
 @cache

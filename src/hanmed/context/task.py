@@ -1,6 +1,5 @@
 """What the tasks share whose entities can be denied."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from hanmed.context.fields import NEGATED
 from hanmed.context.reading import Reading
 from hanmed.core.columns import listing
+from hanmed.core.data_files import read_table
 from hanmed.core.document import Document
 from hanmed.core.schema import Name, Schema
 from hanmed.core.task import Task, Totals
@@ -27,7 +27,7 @@ class TaskInContext(Task):
         return Reading(text)
 
     def lexicon(self) -> Mapping[str, Sequence[str]]:
-        own, lists = (tomllib.loads(path.read_text("utf-8")) for path in (self._lexicon, _SHARED_TERMS))
+        own, lists = (read_table(path) for path in (self._lexicon, _SHARED_TERMS))
         shared = own.pop("shared")
         return {
             label: " ".join([terms, *(lists[name] for name in shared.get(label, []))]).split()

@@ -28,7 +28,13 @@ def without_conflicts(spans: Iterable[Span], *, may_nest: bool) -> list[Span]:
     """In text order. Of spans that overlap the likelier stays, unless one lies within the other and they `may_nest`."""
     closed: list[Span] = []
     open_spans: list[Span] = []
+    reached = 0
     for span in sorted(spans):
+        is_clear, reached = span.start >= reached, max(reached, span.end)
+        if is_clear:  # as most are
+            closed += open_spans
+            open_spans = [span]
+            continue
         closed += (other for other in open_spans if other.end <= span.start)
         open_spans = [other for other in open_spans if other.end > span.start]
         rivals = [other for other in open_spans if _conflict(other, span, may_nest=may_nest)]

@@ -54,12 +54,12 @@ def _accepted(proposals: Proposals, manifest: Manifest) -> tuple[list[Span], lis
     """The spans that pass, and the close calls."""
     thresholds = manifest.thresholds
     scored = [calibrate(span, manifest) for span in candidates(proposals, manifest)]
-    margins = {span: span.score - thresholds.labels.get(span.label, 0.0) for span in scored}
-    spans = manifest.task.choose([span for span in scored if margins[span] >= 0], proposals.reading, manifest.rules)
+    margins = [(span, span.score - thresholds.labels.get(span.label, 0.0)) for span in scored]
+    spans = manifest.task.choose([span for span, margin in margins if margin >= 0], proposals.reading, manifest.rules)
     # What a rule adds is bound by the model's labels and thresholds too.
     spans = [s for s in spans if s.label in manifest.labels and s.score >= thresholds.labels.get(s.label, 0.0)]
     # An entity that was nearly accepted is as much a reason to look as one that nearly was not.
-    close_calls = [span for span in scored if abs(margins[span]) < thresholds.review_margin]
+    close_calls = [span for span, margin in margins if abs(margin) < thresholds.review_margin]
     return spans, close_calls
 
 

@@ -1,10 +1,10 @@
 """Errors and notes as the page says them: in English and Chinese, and without the command's options."""
 
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
 
+from hanmed.core.data_files import read_table
 from hanmed.core.schema import Name
 
 _PLACE = re.compile(r"(.*?)(?:, sheet (.*?))?(?:, (line|record) (.*?))?")
@@ -13,7 +13,7 @@ _UNKNOWN = "未能完成（详情请切换到 English 查看）。"
 
 @cache
 def _catalogue() -> list[tuple[re.Pattern[str], str, str]]:
-    table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    table = read_table(Path(__file__).with_suffix(".toml"))
     patterns = (re.escape(start).replace(r"\{\}", "(.*?)").replace("…", ".*") for start in table)
     wordings = ([own, ""] if isinstance(own, str) else own for own in table.values())
     return [(re.compile(f"(?s)(?:(.*?): )?{own}"), zh, en) for own, (zh, en) in zip(patterns, wordings, strict=True)]

@@ -73,7 +73,7 @@ class Tagger:
                 if words:
                     owner.words += _owned(found_words[number], piece.window)
                 if piece.window.own_end == len(owner.view):
-                    if piece.window.own_start or self._manifest.nested:
+                    if piece.window.own_start or (self._manifest.nested and any(owner.entities)):
                         owner.entities = [
                             without_conflicts(own, may_nest=bool(self._manifest.nested)) for own in owner.entities
                         ]

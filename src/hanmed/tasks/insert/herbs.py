@@ -1,10 +1,11 @@
 """An ingredient's standard name, its processing and its amount."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from hanmed.core.data_files import read_table
 
 _AMOUNT = re.compile(r" ?(\d+(?:\.\d+)?) ?(mg|kg|g|ml|μg|克|毫克|千克|毫升|两|钱|%)(?![a-z])")
 _BRACKETS = re.compile(r" ?\(([^()]{1,12})\)")
@@ -17,7 +18,7 @@ class Herb(NamedTuple):
 
 @cache
 def _table() -> dict[str, Any]:
-    table = tomllib.loads(Path(__file__).with_name("herbs.toml").read_text("utf-8"))
+    table = read_table(Path(__file__).with_name("herbs.toml"))
     return {
         "before": re.compile("|".join(sorted(table["before"].split(), key=len, reverse=True))),
         "within_brackets": re.compile(f"[{table['within_brackets']}]"),

@@ -1,16 +1,16 @@
 """The tables for the guide of a model that is about to be trained."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
+from hanmed.core.data_files import read_table
 from hanmed.tasks.tumor.guide import tables_of_formats_1_and_2
 from hanmed.tasks.tumor.words import cues
 from hanmed.tasks.tumor.words.anatomy import organ_names, organs
 
 
 def new_tables() -> dict[str, Any]:
-    own = tomllib.loads(Path(__file__).with_name("guide.toml").read_text("utf-8"))
+    own = read_table(Path(__file__).with_name("guide.toml"))
     patterns = tables_of_formats_1_and_2()["cues"]
     patterns["always_read"] = "|".join([patterns["always_read"], *own["always_read"]])
     return {

@@ -8,7 +8,7 @@ from hanmed.core.errors import HanmedError
 from hanmed.core.schema import Record
 from hanmed.tasks.tumor.words.catalogue import codings, morphologies, topographies
 from hanmed.tasks.tumor.words.codes import icd10
-from hanmed.tasks.tumor.words.kinds import CARCINOMA, SPELLING, UNSPECIFIED, kind_of, words
+from hanmed.tasks.tumor.words.kinds import CARCINOMA, UNSPECIFIED, kind_of, spelt, words
 from hanmed.tasks.tumor.words.places import NODES, of_code, place_of
 from hanmed.tasks.tumor.words.vocabulary import vocabulary
 
@@ -64,7 +64,7 @@ def set_value(card: Record, key: str, value: Any) -> None:
         card.update(
             topography=place.code, laterality=place.side or (card["laterality"] if _is_sided(place.code) else None)
         )
-    elif key == "histology" and (known := words().get((value or "").lower().translate(SPELLING))):
+    elif key == "histology" and (known := words().get(spelt((value or "").lower()))):
         card["morphology"] = known[0].code
     elif key == "laterality" and card["site"] and _is_sided(card["topography"]):  # 肝右叶 has no side
         card["site"] = _with_side(card["site"], value)

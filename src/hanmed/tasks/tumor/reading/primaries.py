@@ -8,10 +8,10 @@ from hanmed.tasks.tumor.reading.evidence import Rank
 from hanmed.tasks.tumor.reading.report import Report
 from hanmed.tasks.tumor.reading.statements import Link, Statement, lesion_sites, tissue_of
 from hanmed.tasks.tumor.words.kinds import UNSPECIFIED, Kind, kind_of
-from hanmed.tasks.tumor.words.places import ILL_DEFINED, Place, in_tissue, of_code
+from hanmed.tasks.tumor.words.places import ILL_DEFINED, UNKNOWN, Place, in_tissue, of_code
 from hanmed.tasks.tumor.words.vocabulary import vocabulary
 
-NOWHERE = of_code("C80.9")
+NOWHERE = Place(UNKNOWN, "C80.9")
 _OF_THE_SKULL = ("脑", "脑膜", "颅神经")  # where a kind has a usual part, but not a fixed one
 _LOOK_BACK = 200  # for the lesion that a biopsy without a site was taken from
 
@@ -76,6 +76,8 @@ class Primary:
     @property
     def leading(self) -> Statement | None:
         """The statement that decides its kind."""
+        if len(self.statements) == 1:
+            return self.statements[0]
         return max(self.statements, key=_authority, default=None)
 
     def kind(self, place: Place) -> Kind:

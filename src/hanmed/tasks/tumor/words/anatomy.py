@@ -1,11 +1,12 @@
 """The anatomy vocabulary: which organ a site is in, and on which side."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from hanmed.core.data_files import read_table
 
 # These contain an organ's name without meaning it: 结肠肝曲 is colon, and 舌段 is lung.
 _NO_ORGAN = ["肝曲", "脾曲", "舌段", "舌叶", "支气管", "骨质"]
@@ -23,7 +24,7 @@ class Organ:
 
 @cache
 def organs() -> dict[str, Organ]:
-    table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    table = read_table(Path(__file__).with_suffix(".toml"))
     return {name: Organ(name, **entry) for name, entry in table.items()}
 
 

@@ -79,7 +79,7 @@ def words() -> dict[str, tuple[Kind, bool]]:
             (True, entry.get("ambiguous", [])),
             (False, [entry["name"].lower(), *entry["words"]]),
         ):
-            found |= dict.fromkeys((word.translate(SPELLING) for word in own), (kind_of(code), is_ambiguous))
+            found |= dict.fromkeys(map(spelt, own), (kind_of(code), is_ambiguous))
         for word, changes in entry.get("by_word", {}).items():
             found[word] = replace(kind_of(code), **changes), False
     return found
@@ -87,8 +87,14 @@ def words() -> dict[str, tuple[Kind, bool]]:
 
 _ROMAN = dict(zip("ⅡⅢⅣⅥⅱⅲⅳⅵ", ["ii", "iii", "iv", "vi"] * 2, strict=True))
 # What a wording may have or lack, and what it may spell in two ways.
-SPELLING = str.maketrans({**dict.fromkeys("性型- ", ""), **_ROMAN, "粘": "黏", "磷": "鳞"})
+_RESPELT = {**dict.fromkeys("性型- ", ""), **_ROMAN, "粘": "黏", "磷": "鳞"}
+_RESPELLING = re.compile(f"[{re.escape(''.join(_RESPELT))}]")  # quicker than str.translate on Chinese text
 CHANGES_LENGTH = re.compile(f"[-性型 {''.join(_ROMAN)}]")
+
+
+def spelt(text: str) -> str:
+    """As the vocabulary spells it."""
+    return _RESPELLING.sub(lambda match: _RESPELT[match[0]], text)
 
 
 def in_ascii(text: str) -> str:

@@ -44,7 +44,7 @@ def _offsets(text: str) -> list[int]:
     offsets: list[int] = []
     done = 0
     for match in kinds.CHANGES_LENGTH.finditer(text):
-        offsets += [*range(done, match.start()), *[match.start()] * len(match[0].translate(kinds.SPELLING))]
+        offsets += [*range(done, match.start()), *[match.start()] * len(kinds.spelt(match[0]))]
         done = match.end()
     return [*offsets, *range(done, len(text))]
 
@@ -78,7 +78,7 @@ def _starts_inside_a_site(text: str, term: Term) -> bool:
 
 
 def _named_kinds(text: str) -> Iterator[Term]:
-    spelt = text.translate(kinds.SPELLING)
+    spelt = kinds.spelt(text)
     if not (found := _lexicon().find(spelt)):
         return
     offsets = _offsets(text) if kinds.CHANGES_LENGTH.search(text) else range(len(text))
@@ -107,9 +107,9 @@ def _with_its_subtype(text: str, term: Term) -> Term:
     """The kind that a qualifier after the name makes of it: 急性髓系白血病(M3), 浸润性癌,非特殊类型."""
     if not (after := _QUALIFIER.match(text, term.end)):
         return term
-    name = text[term.start : term.end].translate(kinds.SPELLING)
-    qualifier = _NO_PART_OF_A_SUBTYPE.sub("", after[1]).translate(kinds.SPELLING)
-    spelt_out = (term.kind.name or "").translate(kinds.SPELLING)
+    name = kinds.spelt(text[term.start : term.end])
+    qualifier = kinds.spelt(_NO_PART_OF_A_SUBTYPE.sub("", after[1]))
+    spelt_out = kinds.spelt(term.kind.name or "")
     heads = [
         name,
         *(head for head in _HEADS if spelt_out.endswith(head) and ("癌" not in head or term.kind.exactness < 4)),

@@ -1,11 +1,12 @@
 """Reads this task's TOML files."""
 
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from hanmed.core.data_files import read_table
+
 
 @cache
 def vocabulary(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+    return read_table(Path(__file__).with_name(f"{name}.toml"))
