@@ -83,17 +83,21 @@ build/teachers/%: | .venv/installed
 	$(TRAIN) $(basename $*) $(call data,$(subst -teacher,,$(basename $*))) --set seed=$(subst .,,$(suffix $*)) \
 		-o $@ $(OPTIONS)
 
-benchmark: $(TASKS:%=build/spacy/%/model-best) build/labels .venv/benchmark
+benchmark: $(TASKS:%=build/spacy/%/model-best) $(TASKS:%=build/crf/%.crfsuite) build/labels .venv/benchmark
 	$(DEV)/python benchmarks/accuracy.py "$(DATA)" docs/calibration.svg
 	$(DEV)/python benchmarks/attributes.py "$(DATA)"
 	$(DEV)/python benchmarks/exports.py "$(DATA)"
 	$(DEV)/python benchmarks/cards.py "$(DATA)" build/labels docs/flag.svg
-	$(DEV)/python benchmarks/speed.py "$(DATA)" build/spacy docs/speed.svg
+	$(DEV)/python benchmarks/speed.py "$(DATA)" build docs/speed.svg
+	$(DEV)/python benchmarks/training.py "$(DATA)"
 	$(DEV)/python benchmarks/reviewing.py "$(DATA)"
 	$(DEV)/python benchmarks/scale.py
 
 build/spacy/%/model-best: | .venv/benchmark
 	$(DEV)/python benchmarks/spacy_peer.py "$(DATA)" $* build/spacy/$*
+
+build/crf/%.crfsuite: | .venv/benchmark
+	$(DEV)/python benchmarks/crf_peer.py "$(DATA)" $* $@
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

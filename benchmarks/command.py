@@ -9,12 +9,25 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-# A child's peak memory counts its parent's, so a small process starts it.
+# A child's peak memory counts its parent's, so a small process starts it. It adds the peaks of its workers.
 _MEASURE = """
-import os, subprocess, sys, time
+import os, pathlib, subprocess, sys, threading, time
+peaks = {}
+def watch(pid):
+    while True:
+        time.sleep(0.2)
+        for status in pathlib.Path("/proc").glob("[0-9]*/status"):
+            try:
+                fields = dict(line.split(":", 1) for line in status.read_text().splitlines())
+                if int(fields["PPid"]) == pid:
+                    peaks[status] = max(peaks.get(status, 0), int((fields.get("VmHWM") or fields["VmRSS"]).split()[0]))
+            except (OSError, KeyError, ValueError):
+                pass
 started = time.perf_counter()
-_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+threading.Thread(target=watch, args=[child.pid], daemon=True).start()
+_, status, usage = os.wait4(child.pid, 0)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, (usage.ru_maxrss + sum(peaks.values())) / 1024)
 sys.exit(bool(status))
 """
 

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from hanmed.training.plots import save
 
-COLOURS = {"hanmed": "#0f766e", "spaCy": "#8a6d1d", "BERT-base": "#5a6c73"}
+COLOURS = {"hanmed": "#0f766e", "spaCy": "#8a6d1d", "CRFsuite": "#9a3b5c", "BERT-base": "#5a6c73"}
 
 
 def _panels(count: int, **options: bool) -> tuple[Figure, list]:

@@ -1,18 +1,20 @@
 """What hanmed is timed against. Each peer is loaded and warm, uses every core, and reads and writes no file."""
 
 import logging
+import multiprocessing
 import tempfile
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
-import spacy
 import torch
 import transformers
 from command import timed
+from crf_peer import Crf
 from onnxruntime.quantization import quantize_dynamic
 
 from hanmed.tagging.threads import available_cores
@@ -76,13 +78,25 @@ class Bert:
         return characters / plain, 2 * CORES * characters / int8
 
 
-def spacy_rate(nlp: spacy.Language, texts: list[str]) -> float:
+def spacy_rate(nlp: Any, texts: list[str]) -> float:
     """The better of one process and one for each core."""
 
     def run(processes: int) -> Callable[[], object]:
         return lambda: list(nlp.pipe(texts, n_process=processes, batch_size=max(1, min(64, len(texts) // (2 * CORES)))))
 
     return sum(map(len, texts)) / min(timed(run(processes), repeats=1) for processes in (CORES, 1))
+
+
+def _tag_all(model: Path, texts: list[str]) -> float:
+    crf = Crf(model)
+    return timed(lambda: list(map(crf, texts)), repeats=1)
+
+
+def crf_rate(model: Path, texts: list[str]) -> float:
+    """With a process for each core, each of which times only its own share."""
+    with multiprocessing.get_context("fork").Pool(CORES) as pool:
+        seconds = pool.starmap(_tag_all, [(model, texts[core::CORES]) for core in range(CORES)], chunksize=1)
+    return sum(map(len, texts)) / max(seconds)
 
 
 def matrix_rate(threads: int = 1) -> float:

@@ -28,7 +28,7 @@ def write_inputs(folder: Path, count: int) -> None:
         table = csv.writer(rows)
         table.writerow(["住院号", "text"])
         for number in range(count):
-            record = {"住院号": f"{number:08}", "text": f"{number}号。{HEALTHY if number % 10 else TUMOUR}"}
+            record = {"住院号": f"{number // 30:08}", "text": f"{number}号。{HEALTHY if number % 10 else TUMOUR}"}
             lines.write(json.dumps(record, ensure_ascii=False) + "\n")
             table.writerow(record.values())
     pyarrow.parquet.write_table(pyarrow.json.read_json(folder / "in.jsonl"), folder / "in.parquet")
@@ -54,6 +54,8 @@ def main(most: int) -> None:
                 run = extract("tumor", folder / f"in.{source}", "-o", folder / f"out.{output}")
                 cells = f"{source} to {output} | {count:,} records | {run.processor_seconds:.1f} | {run.megabytes:.0f}"
                 print(f"| {cells} |", flush=True)
+        run = extract("tumor", folder / "in.csv", "-o", folder / "out.csv", "--patient-column", "住院号")
+        print(f"| csv to csv, with patients | {most:,} records | {run.processor_seconds:.1f} | {run.megabytes:.0f} |")
         write_workbook(folder / "in.xlsx", most // 10)
         run = extract("tumor", folder / "in.xlsx", "-o", folder / "out.xlsx")
         print(

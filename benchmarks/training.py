@@ -1,5 +1,7 @@
 """Training's speed against the same network built plainly, from transformers, packed LSTMs and pytorch-crf."""
 
+import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -69,3 +71,9 @@ def ratio(data: Path, name: str, count: int, scratch: Path) -> float:
         adam.zero_grad()
 
     return _seconds(plain_step, chosen) / _seconds(lambda batch: fitting._step(batch, 100), chosen)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for case, (recipe, count) in CASES.items():
+            print(f"Training {case}: {ratio(Path(sys.argv[1]), recipe, count, Path(scratch)):.1f} × the plain network.")
