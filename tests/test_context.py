@@ -71,3 +71,19 @@ def test_a_flag_gives_its_reason(tumor):
     [reason] = tumor("结合病史，考虑恶性肿瘤。").review_reasons
     assert (reason.code, bool(reason.en), bool(reason.zh)) == ("no_site", True, True)
     assert hanmed.Document("").with_result(tumor("考虑恶性肿瘤").result()).review_reasons[0].code == "no_site"
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "label"),
+    [
+        ("【注意事项】请把药瓶存放于幼儿不能接触之处。", "幼儿", "PERSON_GROUP"),
+        ("【注意事项】忌油腻，宜多吃蔬菜。", "蔬菜", "FOOD"),
+        ("【注意事项】轻度肝炎患者无需调整剂量。", "肝炎", "DISEASE"),
+        ("【药理作用】缺钾可引起肌无力。", "肌无力", "SYMPTOM"),
+        ("本品可使小鼠发生惊厥。", "惊厥", "SYMPTOM"),
+    ],
+)
+def test_what_is_no_warning_has_no_role(text, word, label):
+    task, view = tasks.named("tcm"), bundled_vocabulary().view(text)
+    span = Span(at := view.text.index(word), at + len(word), label, 1)
+    assert task.describe([span], task.read(view.text)).attributes[0]["role"] is None

@@ -1,10 +1,12 @@
 """An entity's role in a package insert: from its own clause, else its sentence, else the heading above it."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from hanmed.context.boundaries import REACH
+from hanmed.context.boundaries import REACH, Place
 from hanmed.context.rules import Cue, table
 
 if TYPE_CHECKING:
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
 _EARLIER, _LATER, _REMOTE = 1.5, 3.6, 3.5
 _NO_ROLE = "none"
 _LEAST = 0.5
+_OF_HARM = re.compile("不良|副作用|毒|过量|患者|病人")
+_OF_ANIMALS = re.compile("[大小豚]白?鼠|家兔|动物[实试]验")
 
 
 class Roles:
@@ -22,7 +26,11 @@ class Roles:
 
     def _within(self, start: int, end: int, kind: str) -> list[Cue]:
         cues = self._cues[bisect_left(self._cues, (start,)) : bisect_left(self._cues, (end,))]
-        return [cue for cue in cues if (kind in cue.rule.only if cue.rule.only else kind != "drug")]
+        own = [cue for cue in cues if (kind in cue.rule.only if cue.rule.only else kind != "drug")]
+        if kind != "food":
+            return own
+        # 不宜饮用 looks forward to a food, although it looks back to anything else.
+        return [cue for before, cue in pairwise([None, *own]) if cue and not (before and before.start == cue.start)]
 
     def _from_before(self, start: int, kind: str, clause: int, line: int) -> Iterator[tuple[float, str]]:
         """`clause` and `line` are where its own begin."""
@@ -52,6 +60,11 @@ class Roles:
                 if cue.start >= clause or cue.rule.strength > _LATER + _EARLIER:
                     return
 
+    def _only_explains(self, heading: str | None, line: Place) -> bool:
+        """Pharmacology and animal trials say what causes what, and mean no harm to a patient unless they say so."""
+        text = self._reading.text
+        return bool((heading == "pharmacology" and not _OF_HARM.search(text, *line)) or _OF_ANIMALS.search(text, *line))
+
     def of(self, start: int, end: int, kind: str) -> str | None:
         """`kind` is condition, person, food or drug."""
         clause, line = self._reading.clauses.around(start, end), self._reading.lines.around(start, end)
@@ -68,5 +81,7 @@ class Roles:
                 candidates += [(table("roles")["headings"][heading], role)] if role else []
             elif heading == "interaction" and kind != "person":  # what the two do together
                 candidates.append((_LEAST, "adverse_reaction" if kind == "condition" else heading))
+        if any(own == "adverse_reaction" for _, own in candidates) and self._only_explains(heading, line):
+            candidates = [own for own in candidates if own[1] != "adverse_reaction"]
         role = max(candidates, key=lambda candidate: candidate[0])[1] if candidates else _NO_ROLE
         return None if role == _NO_ROLE else role
