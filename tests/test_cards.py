@@ -6,6 +6,7 @@ import pytest
 from conftest import write_jsonl
 
 from hanmed import HanmedError
+from hanmed.core.spans import Span
 from hanmed.tasks.tumor.words import values
 from hanmed.tasks.tumor.words.codes import icd10
 from hanmed.tasks.tumor.words.kinds import kind_of, words
@@ -206,3 +207,13 @@ def test_evaluate_leaves_out_the_labels_that_the_gold_never_uses(cli, tmp_path):
 def test_a_suspicious_grade_may_name_its_method(tumor, grade):
     assert tumor(f"左乳低回声结节（{grade}）。").status == "suspected"
     assert tumor(f"左乳低回声结节（{grade.translate(str.maketrans('45', '33'))}）。").status == "none"
+
+
+@pytest.mark.parametrize("depth", ["浸及肌层2/3", "侵犯宫颈间质深度>1/2", "浸润1/2肌层", "累及肠壁3/4周"])
+def test_a_share_of_a_wall_is_no_node_count(tumor, depth):
+    text = f"病理诊断：子宫内膜样腺癌，{depth}，送检淋巴结未见癌转移（0/9）。"
+    [card] = tumor(text).tumors
+    assert (card.nodes_positive, card.nodes_examined, card.metastases) == (0, 9, [])
+    report, at = tumor.task.read(text), text.index("/") - 1
+    kept = tumor.task.choose([Span(at, at + 3, "NODE_COUNT", 0.9)], report, ["vocabulary"])
+    assert at not in [span.start for span in kept]

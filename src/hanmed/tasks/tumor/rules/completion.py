@@ -22,6 +22,10 @@ _MARGIN = re.compile(
 )
 _INVASION = re.compile(r"(?:未查?见|无)?(?:明[确显])?(?:脉管内?(?:可?见|查见)?[癌瘤]栓|神经束?侵犯)")
 _SAYS_OF_INVASION = re.compile(r"[侵栓浸累癌瘤+\-]|mvi|m[012]|lvsi|[阴阳]性")
+_BEFORE_A_SHARE = re.compile(
+    r"(?:肌层|全层|[肌管宫颈]壁|间质|深度|厚度|[环管肠]周)[的约达为近深浅内外大小于超过<>≥≤( ]{0,4}$"
+)
+_AFTER_A_SHARE = re.compile(r"\)?(?:肌层|[肌管肠]壁|[层圈]|周(?!围)|厚度)")
 _GRADE = re.compile(r"[高中低](?:[-~至、到/]?[高中低])?[度等]?分化")
 _STAGE = re.compile(r"[ ,(]{0,2}(?:术后)?[ ,(]{0,2}((?:iv|i{1,3}|[ⅡⅢⅣ])[a-c]?[12]? ?期)")
 
@@ -61,7 +65,10 @@ def _has_no_tumour(report: Report, primaries: Sequence[Primary], spans: Sequence
 
 
 def _says_nothing(span: Span, report: Report) -> bool:
-    """Nodes none of which is positive, or vessels and nerves that a specimen only consists of."""
+    """Nodes none of which is positive, a share of a wall, or vessels and nerves that a specimen only consists of."""
+    if span.label == schema.NODE_COUNT:
+        is_a_depth = _BEFORE_A_SHARE.search(report.text, max(span.start - 10, 0), span.start)
+        return bool(is_a_depth or _AFTER_A_SHARE.match(report.text, span.end))
     if span.label == schema.INVASION:
         return not _SAYS_OF_INVASION.search(report.text, max(span.start - 4, 0), span.end + 2)
     return span.label == schema.METASTATIC_SITE and spread.has_no_positive_node(span, report)
