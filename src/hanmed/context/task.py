@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from hanmed.context.fields import NEGATED
@@ -9,6 +10,7 @@ from hanmed.context.reading import Reading
 from hanmed.core.columns import listing
 from hanmed.core.data_files import read_table
 from hanmed.core.document import Document
+from hanmed.core.lexicon import Lexicon
 from hanmed.core.schema import Name, Schema
 from hanmed.core.task import Task, Totals
 
@@ -19,6 +21,8 @@ NEGATED_COLUMN = listing(
 
 
 class TaskInContext(Task):
+    known_labels: Sequence[str] = ()
+
     def __init__(self, name: str, schema: Schema, lexicon: Path) -> None:
         super().__init__(name, schema)
         self._lexicon = lexicon
@@ -33,6 +37,12 @@ class TaskInContext(Task):
             label: " ".join([terms, *(lists[name] for name in shared.get(label, []))]).split()
             for label, terms in own.items()
         }
+
+    @cached_property
+    def known(self) -> Lexicon[str]:
+        """The terms of `known_labels` that a rule may add, each with its label. A later label wins."""
+        lists = self.lexicon()
+        return Lexicon({term.lower(): label for label in self.known_labels for term in lists[label] if len(term) > 1})
 
     def totals(self, document: Document) -> Totals:
         affirmed = {(e.label, e.value) for e in document.entities if not e.attributes.get(NEGATED.key)}

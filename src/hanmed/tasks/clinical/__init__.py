@@ -1,5 +1,6 @@
 """Clinical notes."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from hanmed.context.fields import CERTAINTY, DEFINITE, FAMILY, NEGATED, PATIENT, SUBJECT, SUSPECTED
@@ -9,6 +10,7 @@ from hanmed.core.columns import Column, listing
 from hanmed.core.schema import Name, Schema
 from hanmed.core.spans import Span
 from hanmed.core.task import Description
+from hanmed.tasks.clinical.completion import completed
 
 SCHEMA = Schema(
     title=Name("Clinical notes", "临床病历"),
@@ -34,6 +36,12 @@ def _having(key: str, value: str, heading: str) -> Column:
 
 
 class Clinical(TaskInContext):
+    rules = ("forms",)
+    known_labels = ("SYMPTOM", "DIAGNOSIS")
+
+    def choose(self, spans: list[Span], reading: Reading, rules: Sequence[str]) -> list[Span]:
+        return completed(spans, reading, self.known) if "forms" in rules else spans
+
     def describe(self, spans: list[Span], reading: Reading) -> Description:
         return Description(
             [

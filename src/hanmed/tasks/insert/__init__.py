@@ -1,7 +1,7 @@
 """Package inserts."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ from hanmed.context.reading import Reading
 from hanmed.context.task import NEGATED_COLUMN, TaskInContext
 from hanmed.core.columns import Column, listing, of_field
 from hanmed.core.document import Document
-from hanmed.core.lexicon import Lexicon
 from hanmed.core.schema import Field, Name
 from hanmed.core.spans import Span
 from hanmed.core.task import Description, Quote
@@ -46,19 +45,13 @@ def _own_names(spans: list[Span], reading: Reading) -> set[str]:
     return {drug for drug in drugs if drug in whole}
 
 
-@cache
-def _known(task: TaskInContext) -> Lexicon[str]:
-    lists = task.lexicon()
-    labels = ("SYNDROME", "SYMPTOM", "DISEASE", "DISEASE_GROUP", "FOOD", "DRUG_GROUP", "DRUG")
-    return Lexicon({term.lower(): label for label in labels for term in lists[label] if len(term) > 1})
-
-
 class Insert(TaskInContext):
     rules = ("lists",)
+    known_labels = ("SYNDROME", "SYMPTOM", "DISEASE", "DISEASE_GROUP", "FOOD", "DRUG_GROUP", "DRUG")
     exports = {"graph": graph.tables}  # noqa: RUF012
 
     def choose(self, spans: list[Span], reading: Reading, rules: Sequence[str]) -> list[Span]:
-        return completed(spans, reading, _known(self)) if "lists" in rules else spans
+        return completed(spans, reading, self.known) if "lists" in rules else spans
 
     def describe(self, spans: list[Span], reading: Reading) -> Description:
         if not spans:
