@@ -38,9 +38,18 @@ tumor.continuing := epochs=16 learning_rate=2.5e-3 dropout=0.2 augmentation.inve
 clinical.dev := notes clinical-passages
 clinical.labels := $(clinical.dev:%=%.train) invented-notes
 clinical.continuing := epochs=14 learning_rate=1.2e-3 dropout=0.15 augmentation.lexicon=0.4 augmentation.swap=0.3
+# Some are continued a second time with these changes, for another teacher of the narrow model.
+tcm.second := epochs=9 blend=0 seed=1
+clinical.second := learning_rate=2e-3 dropout=0.2 augmentation.lexicon=0.5 augmentation.swap=0.2
+narrowing := batch_size=16 dropout=0.03 learning_rate=3e-3 distillation.gold=0.15
+tcm.narrowing := narrow=156 epochs=16 distillation.copies=16
+tumor.narrowing := narrow=188 epochs=16 distillation.copies=16
+clinical.narrowing := narrow=156 epochs=20 distillation.copies=20
 
 data = $(foreach file,$($(1).data),"$(DATA)/$(file)")
 teachers = $(addprefix build/teachers/,$($(1).teachers))
+labelled = $(foreach name,$($(1).labels),build/labels/$(name).jsonl) $(foreach name,$($(1).dev),--dev build/labels/$(name).dev.jsonl)
+wide = build/wide/$(1) $(if $($(1).second),build/second/$(1))
 
 .PHONY: demo test test-windows kit benchmark $(TASKS:%=model-%)
 .SECONDEXPANSION:
@@ -66,10 +75,16 @@ test-windows:
 kit: .venv-kit/installed
 	.venv-kit/$(BIN)/python kit/build.py $(SYSTEM) build $(PYTHONS)
 
-$(TASKS:%=model-%): model-%: build/base/% build/labels
-	$(TRAIN) $* $(foreach name,$($*.labels),build/labels/$(name).jsonl) $(foreach name,$($*.dev),--dev build/labels/$(name).dev.jsonl) \
-		--from $< $(addprefix --set ,$($*.continuing)) \
+$(TASKS:%=model-%): model-%: $$(call wide,%)
+	$(TRAIN) $* $(call labelled,$*) --from $< $(addprefix --teacher ,$^) --unlabelled "$(DATA)/$($*.unlabelled)" \
+		$(addprefix --set ,$($*.continuing) $(narrowing) $($*.narrowing)) \
 		--test "$(DATA)/$($*.test)" --notes docs/cards/$*.md -o "$(MODELS)/$*" --overwrite $(OPTIONS)
+
+$(TASKS:%=build/wide/%): build/wide/%: build/base/% build/labels
+	$(TRAIN) $* $(call labelled,$*) --from $< $(addprefix --set ,$($*.continuing)) -o $@ --overwrite $(OPTIONS)
+
+$(TASKS:%=build/second/%): build/second/%: build/base/% build/labels
+	$(TRAIN) $* $(call labelled,$*) --from $< $(addprefix --set ,$($*.continuing) $($*.second)) -o $@ --overwrite $(OPTIONS)
 
 $(TASKS:%=build/base/%): build/base/%: $$(call teachers,%) | .venv/installed
 	$(TRAIN) $* $(call data,$*) $(addprefix --teacher ,$(call teachers,$*)) --unlabelled "$(DATA)/$($*.unlabelled)" \

@@ -196,3 +196,9 @@ def test_errors_lists_each_disagreement_in_context(cli, tmp_path):
     write_jsonl(tmp_path / "right.jsonl", [marked([("直肠", "PRIMARY_SITE"), "癌。"])])
     cli("evaluate", "tumor", "right.jsonl", "--errors", "errors.xlsx")
     assert list(openpyxl.load_workbook("errors.xlsx").active.values) == [("id", "text")]
+
+
+def test_the_questions_of_a_form_are_findings():
+    found = hanmed.load("clinical")("高血压：无；糖尿病：有；哮喘史：否；头痛（-）").entities
+    answers = {entity.text: entity.attributes["negated"] for entity in found if entity.label != "ANATOMY"}
+    assert answers == {"高血压": True, "糖尿病": False, "哮喘": True, "头痛": True}
