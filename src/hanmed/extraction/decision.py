@@ -28,6 +28,9 @@ def candidates(proposals: Proposals, manifest: Manifest) -> list[Span]:
     """The spans that survive the vote and the task's rules, with uncalibrated scores."""
     text, task, reading = proposals.whole.text, manifest.task, proposals.reading
 
+    if not any(proposals.entities):
+        return []
+
     def elect(ballots: list[list[Span]]) -> list[Span]:
         spans = vote(
             ballots, lambda span: task.ballot(span, text), manifest.voting.majority, may_nest=bool(manifest.nested)

@@ -8,6 +8,7 @@ from hanmed.core.data_files import read_table
 from hanmed.core.schema import Name
 
 _PLACE = re.compile(r"(.*?)(?:, sheet (.*?))?(?:, (line|record) (.*?))?")
+_SCRATCH = re.compile(r"^.*?scratch-\d+-\w+[\\/]\w+[\\/]")
 _UNKNOWN = "未能完成（详情请切换到 English 查看）。"
 
 
@@ -28,6 +29,7 @@ def _chinese_place(place: str) -> str:
 
 
 def said(message: str) -> Name:
+    message = _SCRATCH.sub("", message)  # its user knows a file by its own name
     for pattern, zh, en in _catalogue():
         if match := pattern.fullmatch(message):
             place, *values = match.groups()

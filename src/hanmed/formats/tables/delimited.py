@@ -176,8 +176,9 @@ def read(request: Request) -> Records:
 
 
 def _cell(value: Any) -> str:
-    text = "" if value is None else str(value) if isinstance(value, datetime) else cell_text(value)
-    return "'" + text if isinstance(value, str) and _FORMULA.match(text) else text
+    if isinstance(value, str):
+        return "'" + value if value and _FORMULA.match(value) else value
+    return "" if value is None else str(value) if isinstance(value, datetime) else cell_text(value)
 
 
 def write(table: Iterable[Sequence[Any]], path: Path, *, separator: str = ",", for_excel: bool = True) -> None:

@@ -28,7 +28,8 @@ SIZE_BARS = ["≤ 10 mm", "10–20 mm", "20–30 mm", "30–50 mm", "50–70 mm"
 def _cards(document: Document) -> Sequence[Mapping[str, Any]]:
     """A result that 0.2.0 stored has no cards, but its entities have a part of one."""
     if "tumors" in document.values:
-        return list(document.values["tumors"])
+        cards: Sequence[Mapping[str, Any]] = document.values["tumors"]
+        return cards
     sites = {e.attributes["name"]: e.attributes for e in document.entities if e.label == PRIMARY_SITE}
     sizes = {tuple(e.attributes["mm"]): None for e in document.entities if e.label == PRIMARY_SIZE}
     pairs = zip_longest(sites.values(), map(list, sizes))
@@ -40,7 +41,9 @@ def _of_tumors(key: str, heading: Name | None = None) -> Column:
     field = next(field for field in CARD if field.key == key)
 
     def cell(document: Document, chinese: bool) -> str:
-        texts = [field.spelt(card.get(key), chinese=chinese) for card in _cards(document)]
+        if not (cards := _cards(document)):
+            return ""
+        texts = [field.spelt(card.get(key), chinese=chinese) for card in cards]
         joint = "; " if key == "biomarkers" else ","
         return joint.join(text or "-" for text in texts) if any(texts) else ""
 
