@@ -38,6 +38,6 @@ tests() {
   wineserver -w
   (cd "$root/tests" && windows "$PYTHON" -m pytest -q -p no:cacheprovider --basetemp "C:/临时 目录" "$@")
 }
-tests test_{command,documents,excel,folders,http,kept_workbooks,labelled,layouts,output,reading,review,tables,unread}.py
+tests test_{command,documents,excel,folders,http,kept_workbooks,labelled,layouts,output,reading,review,tables,unread,workers}.py
 export LC_ALL=en_US.UTF-8
 tests test_{command,folders,output}.py
