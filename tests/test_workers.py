@@ -21,6 +21,14 @@ from hanmed.tagging.folder import BUNDLED
 
 TEXTS = ["胃窦低分化腺癌，肝转移。HER2(2+)。", "未见异常。", "", "\ud800右肺癌可能。", "锟斤拷" * 9]
 TERMS = {"force": {"BIOMARKER": ["异常"]}}
+UNGUARDED = """
+import itertools, hanmed
+from hanmed.extraction.workers import _Worker
+print("once", flush=True)
+ask = _Worker.ask
+_Worker.ask = lambda worker, item: print(worker._process.pid, flush=True) or ask(worker, item)
+for _ in hanmed.load("tumor", threads=2).pipe(itertools.repeat("未见异常" * 200)): pass
+"""
 
 
 def documents():
@@ -107,16 +115,14 @@ def test_a_small_job_starts_none(tumor):
 def test_a_script_needs_no_main_guard_and_leaves_no_worker_when_it_is_killed(tmp_path):
     (tmp_path / "pickle.py").write_text("raise SystemExit('a worker must not import from the folder')", "utf-8")
     (script := tmp_path / "scripts" / "job.py").parent.mkdir()
-    script.write_text(
-        "import itertools, hanmed\nprint('once', flush=True)\n"
-        "for _ in hanmed.load('tumor', threads=2).pipe(itertools.repeat('\\u672a\\u89c1\\u5f02\\u5e38' * 200)): pass",
-        "utf-8",
-    )
+    script.write_text(UNGUARDED, "utf-8")
     with subprocess.Popen([sys.executable, script], cwd=tmp_path, stdout=subprocess.PIPE) as job:
-        worker = until(lambda: psutil.Process(job.pid).children(recursive=True))[-1]
-        until(lambda: sum(worker.cpu_times()[:2]) > 1)
-        job.kill()
-        assert job.stdout.read().split() == [b"once"]
+        try:
+            assert job.stdout.readline().strip() == b"once"
+            worker = psutil.Process(int(job.stdout.readline()))
+        finally:
+            job.kill()
+        assert b"once" not in job.stdout.read()
     until(lambda: not is_alive(worker))
 
 
