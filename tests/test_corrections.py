@@ -1,6 +1,7 @@
 """A reviewer's edits, from the model's document to the one that every view and download shows."""
 
 import copy
+from random import Random
 
 import pytest
 
@@ -197,3 +198,66 @@ def test_an_inserts_product_and_roles():
     document = review.save(lambda edits: setattr(edits, "marks", marks)).document
     assert (document.product.name, document.product.maker) == ("安心丸", "某药厂")
     assert document.entities[0].attributes["role"] == "caution"
+
+
+REPORTS = [
+    BREAST + "腋窝淋巴结转移（2/9）。ER(+)。",
+    "乙状结肠腺癌，pT3N0M0。另见右肺癌，骨转移，肝转移可能。",
+    "胃窦腺癌。胃体弥漫大B细胞淋巴瘤。",
+    "胃窦见溃疡，肝见囊肿。",
+]
+VALUES = {
+    "icd10": ["C18.7", "C50.4", "C83.3", "D32.0", "C80.9"],
+    "morphology": ["8500/2", "9680/3"],
+    "laterality": ["left", None],
+    "site": ["右肺下叶", "某处", None],
+    "certainty": ["suspected", "definite"],
+    "size_mm": [[12], None],
+}
+
+
+def random_edit(random, review):
+    """One of the things that the page can do."""
+    edits, document = copy.deepcopy(review.edits), review.document
+    cards = edits.amendments["tumors"]
+    marks = [Mark(start=e.start, end=e.end, label=e.label) for e in document.entities]
+    card = random.choice(cards[: len(document.tumors)]) if document.tumors else None
+    action = random.choice(["set", "set", "spread", "remove", "add", "unmark", "mark", "status"])
+    if action == "set" and card:
+        card.values.pop(key := random.choice(list(VALUES)), None)
+        card.values[key] = random.choice(VALUES[key])
+    elif action == "spread" and card:
+        card.lists["metastases"].append(Amendment(random.randrange(99, 999), values={"site": "脑"}, is_added=True))
+    elif action == "remove" and card:
+        card.is_removed = True
+        edits.marks = [mark for at, mark in enumerate(marks) if at not in card.evidence[""]]
+    elif action == "add":
+        cards.append(Amendment(random.randrange(99, 999), values={"icd10": "C61"}, is_added=True))
+    elif action == "unmark" and marks:
+        edits.marks = random.sample(marks, len(marks) - 1)
+    elif action == "mark":
+        start = random.randrange(len(document.text) - 2)
+        free = [mark for mark in marks if mark.end <= start or mark.start >= start + 2]
+        edits.marks = [*free, Mark(start=start, end=start + 2, label=random.choice(review.model.labels))]
+    elif action == "status":
+        edits.status = random.choice(["suspected", "malignant", "treated", None])
+    return edits
+
+
+@pytest.mark.parametrize("seed", [*range(60), 169, 264])
+def test_any_run_of_edits_gives_a_document_that_the_next_save_keeps(tumor, seed):
+    random = Random(seed)
+    review = Review(tumor, random.choice(REPORTS))
+    for _ in range(12):
+        try:
+            review.document, review.edits = corrected(review.original, tumor.task, random_edit(random, review))
+        except HanmedError as error:
+            assert "not registered" in str(error)
+        document, sheet = review.document, tumor.task.patient_sheet
+        assert corrected(review.original, tumor.task, review.edits)[0] == document
+        for card, amendment in zip(document.tumors, review.edits.amendments["tumors"], strict=False):
+            assert not amendment.is_removed and card.icd10 in catalogue.icd10_codes()
+            assert len(card.metastases) == sum(not own.is_removed for own in amendment.lists["metastases"])
+        assert not (document.tumors and document.status == "none")
+        if document.tumors:
+            assert list(sheet.rows([sheet.report(document, None)], lambda _: [], chinese=True))

@@ -13,6 +13,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from conftest import ROOT, Server, until
+from test_excel import workbook as saved_workbook
 
 from hanmed import HanmedError
 from hanmed.review import messages
@@ -170,14 +171,7 @@ def test_pages_go_flagged_first_and_do_not_shift_under_review(server):
 
 
 def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(content := io.BytesIO())
-    return content.getvalue()
+    return saved_workbook(io.BytesIO(), **sheets).getvalue()
 
 
 def test_each_sheet_has_its_own_columns_and_reviews_outlast_the_choice(server):
