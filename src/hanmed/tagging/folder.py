@@ -120,7 +120,8 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         write_json(folder / GUIDE, manifest.guide.tables, indent=None)
     paths = [folder / VOCABULARY, *folder.glob(GUIDE), *sorted(folder.glob("members/*/*"))]
     sums = {p.relative_to(folder).as_posix(): hashlib.sha256(p.read_bytes()).hexdigest() for p in paths}
-    settings = asdict(replace(manifest, guide=None)) | {"task": manifest.task.name}
+    settings = vars(manifest) | {"task": manifest.task.name, "members": list(map(asdict, manifest.members))}
+    settings |= {key: asdict(settings[key]) for key in ("windows", "voting", "thresholds")}
     del settings["guide"]
     write_json(folder / MANIFEST, {"format": FORMAT, **settings, "sha256": sums})
 
