@@ -1,4 +1,4 @@
-"""The rule `forms`: adds the known findings that the tagger missed, where each is a question with its answer."""
+"""The rule `forms`: adds the known findings that the tagger missed, as questions of a form or items of a history."""
 
 import re
 
@@ -7,8 +7,8 @@ from hanmed.core.lexicon import Lexicon
 from hanmed.core.row import KNOWN, Row
 from hanmed.core.spans import Span, without_conflicts
 
-_ANSWER = re.compile(r"(?:病?史)?(?: ?: ?[无有否是]|\([-+]\))")
-_OPENS_AN_ITEM = "。;,、:) "
+_ANSWER = re.compile(r"病?史| ?: ?[无有否是]|\([-+]\)")
+_OPENS_AN_ITEM = "。;,、:) 认有无及"
 
 
 def completed(spans: list[Span], reading: Reading, known: Lexicon[str]) -> list[Span]:
