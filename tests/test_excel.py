@@ -59,6 +59,8 @@ def test_the_users_cells_come_back_unchanged_with_fields_beside_them(cli, tmp_pa
             ("诊断依据", "影像或内镜"),
             ("病灶大小(mm)", "32×27"),
             ("解剖学编码", "C34.1"),
+            ("转移器官", "淋巴结"),
+            ("区域性转移", "纵隔淋巴结"),
         ],
     ]
     assert [list(filter(None, row)) for row in added[5:]] == [["无", "否"], ["未读取", "是", "记录没有文本。"]]
@@ -199,6 +201,6 @@ def test_a_result_workbook_is_pleasant_to_work_in(cli, tmp_path):
     (tmp_path / "a.csv").write_text(f"标题\n序号,描述\n1,{NORMAL}\n2,考虑恶性肿瘤。", "utf-8")
     cli("extract", "tumor", "a.csv", "-o", "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A3", "A2:AB4")
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A3", "A2:AD4")
     assert sheet.column_dimensions["B"].width > 60 > sheet.column_dimensions["A"].width
     assert [(cell.value, cell.fill.fill_type) for cell in sheet["D"][2:]] == [("否", None), ("是", "solid")]

@@ -5,6 +5,7 @@ import { notify } from "./notices.js";
 import { both, say, t } from "./strings.js";
 
 const RETRY_MS = 1000;
+let isUnsaved = false; // a change is waiting for the server
 let asking = null; // one dialog, however many requests need the token
 
 function askForToken() {
@@ -29,11 +30,13 @@ async function send(method, path, body, read) {
       content = await (response.ok ? read(response) : response.json());
     } catch {
       if (isUpload) throw failure(both("notUploaded")); // sending it again could make two batches
-      notify(t(method === "PUT" ? "offlineUnsaved" : "offline"));
+      isUnsaved ||= method === "PUT";
+      notify(t(isUnsaved ? "offlineUnsaved" : "offline"));
       waited = true;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       continue;
     }
+    if (method === "PUT") isUnsaved = false;
     if (waited) notify();
     if (response.ok) return content;
     if (response.status !== 401) throw failure(content.said, response.status);

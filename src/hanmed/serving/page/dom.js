@@ -7,7 +7,7 @@ function assign(element, properties) {
   for (const key of Object.keys({ ...before, ...properties })) {
     const value = properties[key];
     if (key.startsWith("--")) element.style.setProperty(key, value ?? "");
-    else if (key.includes("-") || key === "role") value === undefined ? element.removeAttribute(key) : element.setAttribute(key, value);
+    else if (key.includes("-")) value === undefined ? element.removeAttribute(key) : element.setAttribute(key, value);
     else if (key !== "value" || element !== document.activeElement || element.value === before.value) element[key] = value ?? "";
   }
   given.set(element, properties);
