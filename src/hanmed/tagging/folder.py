@@ -121,7 +121,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     paths = [folder / VOCABULARY, *folder.glob(GUIDE), *sorted(folder.glob("members/*/*"))]
     sums = {p.relative_to(folder).as_posix(): hashlib.sha256(p.read_bytes()).hexdigest() for p in paths}
     settings = vars(manifest) | {"task": manifest.task.name, "members": list(map(asdict, manifest.members))}
-    settings |= {key: asdict(settings[key]) for key in ("windows", "voting", "thresholds")}
+    settings |= {key: asdict(getattr(manifest, key)) for key in ("windows", "voting", "thresholds")}
     del settings["guide"]
     write_json(folder / MANIFEST, {"format": FORMAT, **settings, "sha256": sums})
 
