@@ -39,7 +39,7 @@ def shares(name: str, texts: list[str], command: float, scratch: Path) -> dict[s
     cores = available_cores()
 
     def alone(part: Path) -> float:
-        return extract(name, part, "-o", part.with_suffix(".ndjson"), "--threads", 1).seconds
+        return extract(name, part, "-o", part.with_suffix(".out.jsonl"), "--threads", 1).seconds
 
     parts = [write_records(scratch / f"part-{core}.jsonl", texts[core::cores]) for core in range(cores)]
     with ThreadPoolExecutor(cores) as pool:
