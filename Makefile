@@ -43,7 +43,8 @@ tcm.second := epochs=9 blend=0 seed=1
 clinical.second := learning_rate=2e-3 dropout=0.2 augmentation.lexicon=0.5 augmentation.swap=0.2
 narrowing := batch_size=16 dropout=0.03 learning_rate=3e-3 distillation.gold=0.15
 tcm.narrowing := narrow=156 epochs=16 distillation.copies=16
-tumor.narrowing := narrow=188 epochs=16 distillation.copies=16
+# The bundled one came by way of narrow=188, in 16 epochs more.
+tumor.narrowing := narrow=156 epochs=18 distillation.copies=18 distillation.gold=0.3 learning_rate=2.5e-3
 clinical.narrowing := narrow=156 epochs=20 distillation.copies=20
 
 data = $(foreach file,$($(1).data),"$(DATA)/$(file)")
