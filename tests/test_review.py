@@ -298,15 +298,15 @@ def test_a_kill_loses_no_correction_and_the_batch_goes_on(tmp_path):
 
 
 @contextmanager
-def stored_batch(name, tmp_path):
+def stored_batch(name, tmp_path, model="tcm"):
     """Never regenerate these files: they stand for what users have stored."""
     shutil.copytree(STORED / name, tmp_path / "kept")
-    with Server(tmp_path, "tcm") as server:
+    with Server(tmp_path, model) as server:
         batch = Batch(server, number=1)
         now, then = batch("GET", "/download/results.jsonl").content, (STORED / name / "results.jsonl").read_bytes()
         for found, stored in zip(now.splitlines(), then.splitlines(), strict=True):
             found, stored = json.loads(found), json.loads(stored)
-            for card, other in zip(stored.get("tumors", ()), found["tumors"], strict=False):
+            for card, other in zip(stored.get("tumors", ()), found.get("tumors", ()), strict=False):
                 card["topography"] = card["topography"] or other["topography"]  # which format 1 could empty
             assert found.items() >= stored.items()
         yield batch
@@ -325,6 +325,14 @@ def test_what_was_set_on_a_mention_in_format_1_outlasts_the_next_correction(tmp_
         edits["amendments"]["tumors"][0]["values"] |= {"grade": 2}
         assert batch.correct(2, edits=edits).json()["status"] == "treated"
         assert [row["建议ICD-10"] for row in batch.sheets("patients.xlsx")["患者"]] == ["C50.4", "胃"]
+
+
+def test_a_database_of_format_2_opens_whole(tmp_path):
+    with stored_batch("reviews-2", tmp_path, "tumor") as batch:
+        [card] = batch.correct(1, marks=[{"start": 0, "end": 3, "label": "PRIMARY_SITE"}]).json()["tumors"]
+        assert (card["icd10"], card["laterality"], batch().json()["set_aside"]) == ("C50.4", "right", 1)
+        batch("POST", "/choices", {})
+        assert batch.finished()["reviewed"] == 2 and batch("GET", "/records/3").json()["status"] == "suspected"
 
 
 def test_a_database_of_format_1_opens_whole(tmp_path):
