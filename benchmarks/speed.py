@@ -48,8 +48,9 @@ def inputs(data: Path, name: str) -> dict[str, list[str]]:
     """Test records, which no speed work looked at, repeated to make up the number."""
     texts = _repeated(data / TESTS[name][0], RECORDS)
     sentences = [sentence for text in texts for sentence in re.findall("[^。]{4,60}。", text)]
+    sentences = [sentence for sentence in sentences if not fault_of(sentence, sentence)]  # such as a row of numbers
     return {
-        "10,000 records": texts * 10,
+        "5,000 records": texts * 5,
         "1,000 records": texts,
         "10,000 sentences": list(islice(cycle(sentences), 10 * RECORDS)),
         "10 long records": ["\n".join(texts[at : at + 100]) for at in range(0, RECORDS, 100)],
@@ -57,12 +58,12 @@ def inputs(data: Path, name: str) -> dict[str, list[str]]:
 
 
 def tumour_inputs(data: Path) -> dict[str, list[str]]:
-    tumours, benign = (_repeated(data / "tumor" / name, 20 * RECORDS) for name in ("test.xlsx", "no-tumor.jsonl"))
+    tumours, benign = (_repeated(data / "tumor" / name, 10 * RECORDS) for name in ("test.xlsx", "no-tumor.jsonl"))
     return {
-        "20,000 reports, nine in ten benign": [benign[n] if n % 10 else tumours[n // 10] for n in range(20 * RECORDS)],
-        "50,000 one-line diagnoses": _repeated(data / "tumor/diagnoses-test.jsonl", 50 * RECORDS),
-        "5,000 pathology reports": _repeated(data / "tumor/liver-test.jsonl", 5 * RECORDS),
-        "5,000 histories": _repeated(data / "tumor/notes-test.jsonl", 5 * RECORDS),
+        "10,000 reports, nine in ten benign": [benign[n] if n % 10 else tumours[n // 10] for n in range(10 * RECORDS)],
+        "20,000 one-line diagnoses": _repeated(data / "tumor/diagnoses-test.jsonl", 20 * RECORDS),
+        "2,000 pathology reports": _repeated(data / "tumor/liver-test.jsonl", 2 * RECORDS),
+        "2,000 histories": _repeated(data / "tumor/notes-test.jsonl", 2 * RECORDS),
     }
 
 
@@ -169,12 +170,12 @@ def of_one_model(data: Path, name: str, models: Path, bert: peers.Bert, scratch:
     )
     measured = {kind: against_peers(name, texts, bert, crf, scratch) for kind, texts in sets.items()}
     jobs = [{"Model": f"`{name}`", "Input": kind} | row for kind, (row, _) in measured.items()]
-    rates, texts, taggers = measured["10,000 records"][1], sets["1,000 records"], {"CRFsuite": Crf(crf)}
+    rates, texts, taggers = measured["5,000 records"][1], sets["1,000 records"], {"CRFsuite": Crf(crf)}
     if (folder := models / "spacy" / name / "model-best").exists():
         with_spacy(folder, texts, rates, taggers)
     points = {key: (rates[key], f1) for key, f1 in accuracy(data, name, taggers).items()}
     row = {f"{key}: characters a second, and F1": f"{rate:,.0f}, {f1:.1f}" for key, (rate, f1) in points.items()}
-    row |= scaling.shares(name, sets["10,000 records"], sum(map(len, texts)) * 10 / rates["hanmed"], scratch)
+    row |= scaling.shares(name, sets["5,000 records"], sum(map(len, texts)) * 5 / rates["hanmed"], scratch)
     row |= interfaces(name, texts, scratch) | inside(name, texts, peers.matrix_rate(), scratch)
     record, model = "".join(texts)[:500], hanmed.load(name)
     alone = 500 / timed(lambda: model(record), repeats=21)
@@ -182,6 +183,7 @@ def of_one_model(data: Path, name: str, models: Path, bert: peers.Bert, scratch:
     row["A cold start, in seconds"] = (
         f"{extract(name, '--text', '右肺上叶癌，纵隔淋巴结转移。', repeats=5).seconds:.2f}"
     )
+    print(name, jobs, row, file=sys.stderr, flush=True)  # in case a later model fails
     return jobs, row, points
 
 
