@@ -8,6 +8,7 @@ import rjieba
 
 from hanmed.core.lexicon import Lexicon
 from hanmed.core.spans import Span
+from hanmed.formats.values import encodable
 
 _CONTEXT = 5  # characters on each side of a term, to tell where the words around it end
 
@@ -21,7 +22,7 @@ def _cuts_a_word(text: str, start: int, end: int) -> bool:
         if 0 < edge < len(text) and _is_latin(text[edge - 1]) and _is_latin(text[edge]):
             return True
     first = max(start - _CONTEXT, 0)
-    window = text[first : end + _CONTEXT].encode("utf-8", "replace").decode()
+    window = encodable(text[first : end + _CONTEXT])
     edges = set(accumulate(map(len, rjieba.cut(window, False)), initial=first))
     return any(edge not in edges and not (text[edge - 1] + text[edge]).isascii() for edge in (start, end))
 

@@ -14,6 +14,11 @@ def spelt(value: object) -> str:
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
+def encodable(text: str) -> str:
+    """With ? for each lone surrogate, which SQLite, Arrow and jieba reject."""
+    return text.encode("utf-8", "replace").decode()
+
+
 def cell_text(value: object) -> str:
     """A value for a table's cell, which can hold a list or an object only as JSON."""
     return json.dumps(value, ensure_ascii=False, default=spelt) if isinstance(value, list | dict) else spelt(value)

@@ -11,6 +11,7 @@ from hanmed import tasks
 from hanmed.core.errors import HanmedError
 from hanmed.core.task import Task
 from hanmed.extraction.model import Model
+from hanmed.formats.values import encodable
 from hanmed.review import files
 from hanmed.review.database import Database
 
@@ -95,7 +96,7 @@ def get(database: Database, batch: int) -> Batch:
 
 def rename(database: Database, batch: int, name: str) -> None:
     with database.transaction(writing=True) as db:
-        db.execute("UPDATE batches SET name = ? WHERE id = ?", (name.encode("utf-8", "replace").decode(), batch))
+        db.execute("UPDATE batches SET name = ? WHERE id = ?", (encodable(name), batch))
 
 
 def retry(database: Database, batch: int) -> None:

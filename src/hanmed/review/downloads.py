@@ -84,11 +84,8 @@ class _PatientSheet:
     """With a last column that says how far each patient's reports are reviewed."""
 
     def __init__(self, batch: Batch, *, chinese: bool) -> None:
-        self._patients, self._column, self._chinese = (
-            BatchPatients(batch, chinese=chinese),
-            batch.patient_column,
-            chinese,
-        )
+        self._patients = BatchPatients(batch, chinese=chinese)
+        self._column, self._chinese = batch.patient_column, chinese
         self._states: dict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, document: Document) -> Document:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from hanmed.core.amendments import Amendment, Amendments
 from hanmed.core.errors import HanmedError
 from hanmed.core.schema import Field, Schema
+from hanmed.formats.values import encoded
 from hanmed.review.shapes import shape
 
 _LONGEST_TEXT = 10_000
@@ -25,6 +26,9 @@ class Edits(BaseModel):
     marks: list[Mark] | None = None  # every entity, once she has changed any
     amendments: dict[str, list[Amendment]] = {}
     status: str | None = None  # if she set it
+
+    def stored(self) -> str:
+        return encoded(self.model_dump()).decode()
 
 
 def _field(fields: Sequence[Field], key: str, *, has_parts: bool) -> Field:

@@ -11,6 +11,7 @@ from typing import IO, NamedTuple
 
 from hanmed.formats.request import Choice
 from hanmed.formats.tables.sheet import unique_name
+from hanmed.formats.values import encodable
 from hanmed.review.database import Database
 
 Choices = Mapping[str, Choice | None]  # by a file's place in the batch. None skips it
@@ -27,7 +28,7 @@ class File(NamedTuple):
 
 def _safe_name(sent: str) -> str:
     """A relative path that can be written on any system, and that stays within its folder."""
-    parts = PurePosixPath(sent.encode("utf-8", "replace").decode().replace("\\", "/")).parts
+    parts = PurePosixPath(encodable(sent).replace("\\", "/")).parts
     safe = [PurePosixPath(_UNSAFE.sub("_", part)) for part in parts if part.strip("./")][-_DEEPEST:]
     return "/".join(part.stem[:60] + part.suffix[:10] for part in safe) or "_"
 

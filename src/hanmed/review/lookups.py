@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,9 +9,9 @@ from typing import Any
 from hanmed.core.document import Document
 from hanmed.core.reasons import Reason
 from hanmed.core.task import STATUS_CHART, TYPES_CHART, Task, Totals
-from hanmed.formats.tables.cells import heading_key
+from hanmed.formats.tables.cells import heading_key, plain
 from hanmed.formats.tables.patients import patient_id
-from hanmed.formats.values import encoded, spelt
+from hanmed.formats.values import encodable, encoded, spelt
 from hanmed.review.batches import Batch
 from hanmed.review.database import Database
 
@@ -20,18 +19,14 @@ REASONS_CHART = ":reasons"  # each of its bars is a reason's English and Chinese
 _MOST_BARS = 100
 
 
-def _storable(text: str) -> str:
-    return text.encode("utf-8", "replace").decode()
-
-
 def folded(text: str) -> str:
     """As a search compares it: whatever its width, case, spaces or wraps."""
-    return _storable("".join(unicodedata.normalize("NFKC", text).lower().split()))
+    return encodable(plain(text))
 
 
 def patient_of(meta: Mapping[str, Any], column: str | None) -> str:
     if not column or column in meta:
-        return _storable(patient_id(meta.get(column or "")))
+        return encodable(patient_id(meta.get(column or "")))
     return next((patient_of(meta, key) for key in meta if heading_key(key) == heading_key(column)), "")
 
 
@@ -42,7 +37,7 @@ def totals_of(document: Document, reasons: Sequence[Reason], task: Task) -> Tota
 
 
 def _bars(totals: Totals) -> str:
-    return encoded([[chart, _storable(value), count] for (chart, value), count in totals.items()]).decode()
+    return encoded([[chart, encodable(value), count] for (chart, value), count in totals.items()]).decode()
 
 
 def bar_pattern(chart: str, value: str) -> str:
@@ -54,7 +49,7 @@ def count(db: sqlite3.Connection, batch: int, totals: Totals) -> None:
     db.executemany(
         "INSERT INTO totals VALUES (?, ?, ?, ?) "
         "ON CONFLICT (batch, chart, value) DO UPDATE SET count = count + excluded.count",
-        [(batch, chart, _storable(value), n) for (chart, value), n in totals.items() if n],
+        [(batch, chart, encodable(value), n) for (chart, value), n in totals.items() if n],
     )
 
 

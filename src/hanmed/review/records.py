@@ -133,7 +133,7 @@ def save(
         before = _get(db, batch.id, number)
         document, known = before.document, before.edits(batch)
         if before.revision != revision:
-            if (before.revision, before.reviewed, before.stored_edits) == (revision + 1, reviewed, _spelt(edits)):
+            if (before.revision, before.reviewed, before.stored_edits) == (revision + 1, reviewed, edits.stored()):
                 return before  # the page has sent it again, since the answer was lost
             raise conflict
         if edits != known:  # otherwise accepting would store what she has not seen, after a change of release
@@ -142,14 +142,10 @@ def save(
         db.execute(
             "UPDATE records SET correction = ?, edits = ?, reviewed = ?, revision = revision + 1 "
             "WHERE batch = ? AND number = ?",
-            (result_of(document), _spelt(edits), reviewed, batch.id, number),
+            (result_of(document), edits.stored(), reviewed, batch.id, number),
         )
         lookups.change(db, batch.id, number, lookups.totals_of(document, before.reasons, batch.steps))
         return _get(db, batch.id, number)
-
-
-def _spelt(edits: Edits) -> str:
-    return encoded(edits.model_dump()).decode()
 
 
 def in_order(database: Database, batch: int, patient: str | None = None) -> Iterator[Record]:

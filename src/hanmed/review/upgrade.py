@@ -8,7 +8,6 @@ from itertools import cycle
 from hanmed.core.document import Document
 from hanmed.core.schema import NOTHING_FOUND
 from hanmed.core.task import Task
-from hanmed.formats.values import encoded
 from hanmed.review import batches, lookups, patients, records
 from hanmed.review.batches import Batch
 from hanmed.review.corrections import corrected, edits_behind
@@ -39,7 +38,7 @@ def _with_values(document: Document, original: Document, task: Task) -> tuple[Do
     document = replace(document, values=rebuilt.values | document.values)
     _mend(document, original if edits.status == NOTHING_FOUND and original.values else rebuilt, task)
     edits.amendments = corrected(document, task, Edits())[1].amendments
-    return document, encoded(edits.model_dump()).decode()
+    return document, edits.stored()
 
 
 def _upgrade(db: sqlite3.Connection, batch: Batch, record: Record, patient_column: str) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hanmed.core.alignment import OPTIONAL
 from hanmed.core.document import Document
 from hanmed.core.view import Ids, View, Vocabulary
+from hanmed.formats.values import encodable
 from hanmed.gold.layers import layers_of
 from hanmed.tagging.folder import Manifest
 from hanmed.tagging.lattice import Scores
@@ -59,7 +60,7 @@ def _window_tags(spans: Sequence[tuple[int, int, int]], start: int, end: int) ->
 
 
 def cut_words(text: str) -> list[str]:
-    return list(rjieba.cut(text.encode("utf-8", "replace").decode()))  # it rejects a lone surrogate
+    return list(rjieba.cut(encodable(text)))
 
 
 def _word_spans(document: Document, view: View, entities: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:

@@ -21,7 +21,7 @@ from hanmed.formats.tables import rows
 from hanmed.formats.tables.flat import FlatTable
 from hanmed.formats.tables.sheet import Sheet, numbered, unique_names
 from hanmed.formats.tables.times import Nanoseconds, values_of
-from hanmed.formats.values import cell_text, spelt
+from hanmed.formats.values import cell_text, encodable, spelt
 
 _TYPES = {
     frozenset([bool]): pa.bool_(),
@@ -71,7 +71,7 @@ def read(request: Request) -> Records:
 def _as_text(value: Any) -> str | None:
     if isinstance(value, list | dict):
         return cell_text(value)
-    return None if value is None else spelt(value).encode("utf-8", "replace").decode()
+    return None if value is None else encodable(spelt(value))
 
 
 def _as_stored(value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hanmed.core.reasons import Reason
 from hanmed.core.schema import NOTHING_FOUND, Record
 from hanmed.core.spans import Span
+from hanmed.tasks.tumor.patients.multiple_primaries import UNPLACED
 from hanmed.tasks.tumor.reading import spread
 from hanmed.tasks.tumor.reading.evidence import Rank
 from hanmed.tasks.tumor.reading.lesions import lesions
@@ -54,7 +55,7 @@ class Result(NamedTuple):
 
 
 def _of_sites(result: Result) -> Iterator[Reason]:
-    is_unplaced = any(tumor["topography"].startswith(("C80", "C76")) for tumor in result.tumors)
+    is_unplaced = any(tumor["topography"].startswith(UNPLACED) for tumor in result.tumors)
     if is_unplaced or (result.status != NOTHING_FOUND and not result.tumors):
         yield NO_SITE
     solid = [primary for primary in result.primaries if not primary.is_of_the_blood]
